@@ -1,0 +1,40 @@
+//! `bioreward._native`: converts arguments, calls the core, and converts the results back.
+
+mod errors;
+mod go;
+mod ontology;
+mod pubmedqa;
+mod reply;
+mod results;
+mod scoring;
+mod trees;
+
+#[pyo3::pymodule]
+mod _native {
+    use bioreward_core::go::METRICS;
+    use bioreward_core::scorer::Status;
+    use pyo3::prelude::*;
+    use pyo3::types::PyTuple;
+
+    #[pymodule_export]
+    use crate::go::{GoGold, GoScorer, cafa_overlaps, go_metrics, predicted_terms};
+    #[pymodule_export]
+    use crate::ontology::Ontology;
+    #[pymodule_export]
+    use crate::pubmedqa::PubMedQAScorer;
+    #[pymodule_export]
+    use crate::reply::reply_text;
+    #[pymodule_export]
+    use crate::results::{BatchScore, Score};
+    #[pymodule_export]
+    use crate::trees::{json_tree_distance, tree_edit_distance};
+
+    #[pymodule_init]
+    fn constants(module: &Bound<PyModule>) -> PyResult<()> {
+        let py = module.py();
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        module.add("STATUSES", PyTuple::new(py, Status::ALL.map(Status::name))?)?;
+        module.add("GO_METRICS", PyTuple::new(py, METRICS)?)?;
+        module.add("PUBMEDQA_METRICS", PyTuple::new(py, bioreward_core::pubmedqa::METRICS)?)
+    }
+}

@@ -1,0 +1,184 @@
+//! `score` and `score_batch`, for any task.
+
+use std::borrow::Cow;
+
+use bioreward_core::batch::{self, Job, Results, Stopped};
+use bioreward_core::reply::Reply;
+use bioreward_core::scorer::{Scorer, Status, Task};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
+
+use crate::errors::{at_index, value_error, wrong_type};
+use crate::reply::HeldReply;
+use crate::results::{BatchScore, Score, metric_names};
+
+/// A smaller reply is scored in less time than it can take to win the GIL back.
+const DETACH_FROM_BYTES: usize = 64 << 10;
+
+/// A Python gold, in a form that can be read while the GIL is released.
+pub trait HeldGold: Sized + Sync {
+    type Gold: Clone + Sync;
+
+    fn new(gold: Bound<PyAny>) -> PyResult<Self>;
+    fn get(&self) -> PyResult<Cow<'_, Self::Gold>>;
+}
+
+/// Replies and their golds.
+pub struct Pairs<G> {
+    replies: Vec<HeldReply>,
+    golds: Vec<G>,
+}
+
+impl<G: HeldGold> Pairs<G> {
+    pub fn new(replies: &Bound<PyAny>, golds: &Bound<PyAny>) -> PyResult<Self> {
+        let (replies, golds) =
+            (hold_each(replies, "reply", HeldReply::new)?, hold_each(golds, "gold", G::new)?);
+        if replies.len() != golds.len() {
+            return Err(value_error(format!(
+                "got {} replies and {} golds; each reply needs one",
+                replies.len(),
+                golds.len()
+            )));
+        }
+        Ok(Self { replies, golds })
+    }
+
+    /// Fills a row of `width` numbers for each pair, with the GIL released. Ctrl-C stops it.
+    pub fn map(
+        &self,
+        py: Python,
+        width: usize,
+        workers: usize,
+        fill: impl Fn(Reply, &G::Gold, &mut [f64]) -> Status + Sync,
+    ) -> PyResult<Results<Status>> {
+        let job = PairJob { pairs: self, width, fill };
+        let poll = || Python::attach(|py| py.check_signals());
+        py.detach(|| batch::run(&job, Status::NoAnswer, workers, poll)).map_err(|stopped| {
+            match stopped {
+                Stopped::Failed { index, error } => at_index(py, "gold", index, error),
+                Stopped::Interrupted(error) => error,
+            }
+        })
+    }
+}
+
+pub fn hold_each<T>(
+    items: &Bound<PyAny>,
+    what: &str,
+    hold: impl Fn(Bound<PyAny>) -> PyResult<T>,
+) -> PyResult<Vec<T>> {
+    // These are iterable, but by character or key: a batch of them is always a mistake.
+    if items.is_instance_of::<PyString>()
+        || items.is_instance_of::<PyBytes>()
+        || items.is_instance_of::<PyDict>()
+    {
+        return Err(wrong_type(
+            &format!("a batch is a list with one {what} for each rollout"),
+            items,
+        ));
+    }
+    let mut held = Vec::with_capacity(items.len().unwrap_or(0).min(1 << 20));
+    for (index, item) in items.try_iter()?.enumerate() {
+        held.push(hold(item?).map_err(|error| at_index(items.py(), what, index, error))?);
+        if index % 8 == 7 {
+            items.py().check_signals()?;
+        }
+    }
+    Ok(held)
+}
+
+struct PairJob<'a, G, F> {
+    pairs: &'a Pairs<G>,
+    width: usize,
+    fill: F,
+}
+
+impl<G: HeldGold, F: Fn(Reply, &G::Gold, &mut [f64]) -> Status + Sync> Job for PairJob<'_, G, F> {
+    type Output = Status;
+    type Error = PyErr;
+
+    fn rows(&self) -> usize {
+        self.pairs.replies.len()
+    }
+
+    fn row_width(&self) -> usize {
+        self.width
+    }
+
+    fn size(&self, index: usize) -> usize {
+        self.pairs.replies[index].get().size()
+    }
+
+    fn run(&self, index: usize, row: &mut [f64]) -> PyResult<Status> {
+        Ok((self.fill)(self.pairs.replies[index].get(), &*self.pairs.golds[index].get()?, row))
+    }
+}
+
+/// What each task's Python class is made of.
+pub struct Scoring<T> {
+    pub scorer: Scorer<T>,
+    names: Py<PyTuple>,
+}
+
+impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
+    pub fn new(
+        py: Python,
+        task: T,
+        weights: &[f64],
+        require_reasoning_end: bool,
+    ) -> PyResult<Self> {
+        let names = task.metric_names();
+        if weights.len() != names.len() {
+            return Err(value_error(format!(
+                "expected {} weights, one for each metric",
+                names.len()
+            )));
+        }
+        Ok(Self {
+            names: metric_names(py, names)?,
+            scorer: Scorer::new(task, weights, require_reasoning_end),
+        })
+    }
+
+    pub fn score<G: HeldGold<Gold = T::Gold>>(
+        &self,
+        reply: Bound<PyAny>,
+        gold: Bound<PyAny>,
+    ) -> PyResult<Score> {
+        let py = reply.py();
+        let (reply, gold) = (HeldReply::new(reply)?, G::new(gold)?);
+        let (reply, gold) = (reply.get(), &*gold.get()?);
+        let mut row = vec![0.0; self.scorer.row_width()];
+        let mut score = || self.scorer.score(reply, gold, &mut row);
+        let status = if reply.size() < DETACH_FROM_BYTES { score() } else { py.detach(score) };
+        Ok(Score { names: self.names.clone_ref(py), row, status })
+    }
+
+    pub fn score_batch<G: HeldGold<Gold = T::Gold>>(
+        &self,
+        replies: &Bound<PyAny>,
+        golds: &Bound<PyAny>,
+        workers: isize,
+    ) -> PyResult<BatchScore> {
+        let workers = match workers {
+            -1 => std::thread::available_parallelism().map_or(1, usize::from),
+            1.. => workers as usize,
+            _ => {
+                return Err(value_error(format!(
+                    "workers is 1 or more, or -1 for all cores, not {workers}"
+                )));
+            }
+        };
+        let py = replies.py();
+        let score =
+            |reply: Reply, gold: &T::Gold, row: &mut [f64]| self.scorer.score(reply, gold, row);
+        let results =
+            Pairs::<G>::new(replies, golds)?.map(py, self.scorer.row_width(), workers, score)?;
+        Ok(BatchScore::from_rows(self.names.clone_ref(py), results.values, results.outputs))
+    }
+
+    /// The text that is graded, if any is.
+    pub fn visible<'a>(&self, reply: &'a HeldReply) -> Option<&'a str> {
+        reply.get().visible(self.scorer.require_reasoning_end).ok()
+    }
+}

@@ -1,0 +1,195 @@
+//! Finds the answer in the visible text, and reads its terms in the same pass.
+
+use jiter::Peek;
+
+use super::term::{Aspect, Term, read_plain_list};
+use crate::json::{Cursor, JsonError, Problem};
+use crate::reply::SPACE;
+
+pub(super) const SUMMARY_KEY: &str = "functional_summary";
+
+// Every `{` starts an attempt, so without these limits the scan would be quadratic.
+const MAX_DEPTH: usize = 16;
+pub(super) const MAX_VALUES: usize = 10_000;
+const MAX_NUMBER_CHARS: usize = 100;
+
+/// What an answer holds under one aspect.
+#[derive(Debug, Default)]
+pub(super) struct List {
+    /// The terms named, repeats included. Sorted once the answer is chosen.
+    pub terms: Vec<Term>,
+    /// The number of items that name no term.
+    pub junk: usize,
+    pub is_array: bool,
+    pub has_inexact_items: bool,
+    /// How many times the key was written.
+    pub written: usize,
+}
+
+/// The last JSON object of a text that has an aspect key and is within the limits.
+#[derive(Debug, Default)]
+pub struct Answer<'a> {
+    pub(super) json: &'a str,
+    pub(super) has_text_before: bool,
+    pub(super) has_text_after: bool,
+    pub(super) lists: [List; 3],
+    pub(super) summaries_written: usize,
+    pub(super) summary_has_text: bool,
+    pub(super) has_extra_keys: bool,
+}
+
+impl<'a> Answer<'a> {
+    pub fn find(text: &'a str) -> Option<Self> {
+        Self::find_noting_errors(text, |_, _| {})
+    }
+
+    /// Also tells `on_error` where each unreadable object starts, and what is wrong with it.
+    pub(super) fn find_noting_errors(
+        text: &'a str,
+        mut on_error: impl FnMut(usize, JsonError),
+    ) -> Option<Self> {
+        let (mut last, mut from) = (None, 0);
+        while let Some(distance) = memchr::memchr(b'{', &text.as_bytes()[from..]) {
+            let start = from + distance;
+            from = start + 1;
+            let mut reader = Reader { cursor: Cursor::new(text, start), values: 1 };
+            match reader.object() {
+                Ok(answer) if answer.lists.iter().any(|list| list.written > 0) => {
+                    from = reader.cursor.offset();
+                    let (has_text_before, has_text_after) = (start > 0, from < text.len());
+                    last = Some(Self {
+                        json: &text[start..from],
+                        has_text_before,
+                        has_text_after,
+                        ..answer
+                    });
+                }
+                Ok(_) => {}
+                Err(error) => on_error(start, reader.cursor.locate(error)),
+            }
+        }
+        last.iter_mut()
+            .flat_map(|answer| &mut answer.lists)
+            .for_each(|list| list.terms.sort_unstable());
+        last
+    }
+
+    /// The terms named under each aspect, sorted, repeats included.
+    pub fn terms(&self) -> [&[Term]; 3] {
+        self.lists.each_ref().map(|list| &list.terms[..])
+    }
+
+    pub(super) fn is_strict(&self) -> bool {
+        !(self.has_text_before || self.has_text_after || self.has_extra_keys)
+            && (self.summaries_written == 1 && self.summary_has_text)
+            && self
+                .lists
+                .iter()
+                .all(|list| list.written == 1 && list.is_array && !list.has_inexact_items)
+    }
+}
+
+/// One attempt to read an object. `depth` arguments count the containers around a value.
+struct Reader<'a> {
+    cursor: Cursor<'a>,
+    values: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn object(&mut self) -> Result<Answer<'a>, JsonError> {
+        let mut answer = Answer::default();
+        let mut key = self.cursor.known_object()?;
+        while let Some(name) = key {
+            if let Some(aspect) = Aspect::from_key(name) {
+                let list = &mut answer.lists[aspect as usize];
+                *list = List { written: list.written + 1, ..self.list()? };
+            } else if name == SUMMARY_KEY {
+                answer.summaries_written += 1;
+                answer.summary_has_text =
+                    self.value(1)?.is_some_and(|text| !text.trim_start_matches(SPACE).is_empty());
+            } else {
+                answer.has_extra_keys = true;
+                self.value(1)?;
+            }
+            key = self.cursor.next_key()?;
+        }
+        Ok(answer)
+    }
+
+    fn list(&mut self) -> Result<List, JsonError> {
+        let peek = self.cursor.peek()?;
+        let mut list = List { is_array: peek == Peek::Array, ..List::default() };
+        match peek {
+            Peek::Null => _ = self.value(1)?,
+            Peek::Array => {
+                self.count_value()?;
+                if let Some((terms, bytes)) =
+                    read_plain_list(self.cursor.rest(), MAX_VALUES - self.values)
+                {
+                    self.values += terms.len();
+                    self.cursor.skip(bytes);
+                    return Ok(List { terms, ..list });
+                }
+                let mut item = self.cursor.known_array()?;
+                while item.is_some() {
+                    self.item(&mut list, 2)?;
+                    item = self.cursor.array_step()?;
+                }
+            }
+            _ => self.item(&mut list, 1)?,
+        }
+        Ok(list)
+    }
+
+    fn item(&mut self, list: &mut List, depth: usize) -> Result<(), JsonError> {
+        let text = self.value(depth)?;
+        list.has_inexact_items |= text.and_then(Term::exact).is_none();
+        match text.and_then(Term::named_by) {
+            Some(term) => list.terms.push(term),
+            None => list.junk += 1,
+        }
+        Ok(())
+    }
+
+    /// Reads any value, and returns its text if it is a string.
+    fn value(&mut self, depth: usize) -> Result<Option<&str>, JsonError> {
+        let peek = self.cursor.peek()?;
+        self.count_value()?;
+        match peek {
+            Peek::String => return Ok(Some(self.cursor.known_str()?)),
+            Peek::Array | Peek::Object if depth == MAX_DEPTH => {
+                return Err(self.cursor.error(Problem::TooDeep(MAX_DEPTH)));
+            }
+            Peek::Array => {
+                let mut more = self.cursor.known_array()?.is_some();
+                while more {
+                    self.value(depth + 1)?;
+                    more = self.cursor.array_step()?.is_some();
+                }
+            }
+            Peek::Object => {
+                let mut more = self.cursor.known_object()?.is_some();
+                while more {
+                    self.value(depth + 1)?;
+                    more = self.cursor.next_key()?.is_some();
+                }
+            }
+            Peek::Null => self.cursor.known_null()?,
+            Peek::True | Peek::False => _ = self.cursor.known_bool(peek)?,
+            _ => {
+                if self.cursor.known_number_bytes(peek)?.len() > MAX_NUMBER_CHARS {
+                    return Err(self.cursor.error(Problem::NumberTooLong(MAX_NUMBER_CHARS)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn count_value(&mut self) -> Result<(), JsonError> {
+        self.values += 1;
+        if self.values > MAX_VALUES {
+            return Err(self.cursor.error(Problem::TooManyValues(MAX_VALUES)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! The right answer for one protein, prepared for scoring.
+
+use std::str::FromStr;
+
+use jiter::Peek;
+use rustc_hash::FxHashMap;
+
+use super::answer::MAX_VALUES;
+use super::term::{Aspect, Term, read_plain_list};
+use crate::json::{Cursor, JsonError};
+use crate::ted::Places;
+
+#[derive(Debug, thiserror::Error)]
+pub enum GoldError {
+    #[error("bad gold: not a JSON object of lists: {0}")]
+    NotJson(String),
+    #[error(
+        "bad gold: unknown key {0:?}; the keys are molecular_function, biological_process and cellular_component"
+    )]
+    UnknownKey(String),
+    #[error("bad gold: the key {} appears twice", .0.key())]
+    RepeatedKey(Aspect),
+    #[error("bad gold: {} must be a list of IDs", .0.key())]
+    NotAList(Aspect),
+    #[error("bad gold: {} holds {}, which is not \"GO:\" and seven digits", .0.key(), .1)]
+    MalformedId(Aspect, String),
+    #[error("bad gold: it has no ID in any aspect")]
+    Empty,
+    #[error("bad gold: it has {0} IDs, and no answer may hold more than {MAX_VALUES} values")]
+    TooLarge(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Gold {
+    /// Sorted, without repeats.
+    lists: [Vec<Term>; 3],
+    places: FxHashMap<Term, Places>,
+}
+
+impl Gold {
+    pub fn new(mut lists: [Vec<Term>; 3]) -> Result<Self, GoldError> {
+        for list in &mut lists {
+            list.sort_unstable();
+            list.dedup();
+        }
+        let size = match lists.iter().map(Vec::len).sum() {
+            0 => return Err(GoldError::Empty),
+            size if size > MAX_VALUES => return Err(GoldError::TooLarge(size)),
+            size => size,
+        };
+        let mut places = FxHashMap::with_capacity_and_hasher(size, Default::default());
+        for (aspect, list) in lists.iter().enumerate() {
+            for (index, &term) in list.iter().enumerate() {
+                places.entry(term).or_insert(Places::NOWHERE).set(aspect, index);
+            }
+        }
+        Ok(Self { lists, places })
+    }
+
+    pub fn lists(&self) -> &[Vec<Term>; 3] {
+        &self.lists
+    }
+
+    pub(super) fn lengths(&self) -> [usize; 3] {
+        self.lists.each_ref().map(Vec::len)
+    }
+
+    pub(super) fn places(&self, term: Term) -> Places {
+        *self.places.get(&term).unwrap_or(&Places::NOWHERE)
+    }
+}
+
+impl FromStr for Gold {
+    type Err = GoldError;
+
+    fn from_str(json: &str) -> Result<Self, GoldError> {
+        let mut cursor = Cursor::new(json, 0);
+        match read_lists(&mut cursor) {
+            Ok(lists) => Self::new(lists.map(Option::unwrap_or_default)),
+            Err(ReadError::Gold(error)) => Err(error),
+            Err(ReadError::Json(error)) => {
+                Err(GoldError::NotJson(cursor.locate(JsonError::from(error)).describe(json)))
+            }
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum ReadError {
+    #[error(transparent)]
+    Json(#[from] jiter::JiterError),
+    #[error(transparent)]
+    Gold(#[from] GoldError),
+}
+
+fn read_lists(cursor: &mut Cursor) -> Result<[Option<Vec<Term>>; 3], ReadError> {
+    let mut lists = [None, None, None];
+    let mut key = cursor.next_object()?;
+    while let Some(name) = key {
+        let aspect =
+            Aspect::from_key(name).ok_or_else(|| GoldError::UnknownKey(name.to_owned()))?;
+        if lists[aspect as usize].replace(read_list(cursor, aspect)?).is_some() {
+            return Err(GoldError::RepeatedKey(aspect).into());
+        }
+        key = cursor.next_key()?;
+    }
+    cursor.finish()?;
+    Ok(lists)
+}
+
+fn read_list(cursor: &mut Cursor, aspect: Aspect) -> Result<Vec<Term>, ReadError> {
+    match cursor.peek()? {
+        Peek::Array => {}
+        Peek::Null => return Ok(cursor.known_null().map(|()| Vec::new())?),
+        _ => return Err(GoldError::NotAList(aspect).into()),
+    }
+    if let Some((terms, bytes)) = read_plain_list(cursor.rest(), usize::MAX) {
+        cursor.skip(bytes);
+        return Ok(terms);
+    }
+    let mut terms = Vec::new();
+    let mut item = cursor.known_array()?;
+    while let Some(peek) = item {
+        let start = cursor.current_index();
+        let term = match peek {
+            Peek::String => Term::exact(cursor.known_str()?),
+            _ => cursor.known_skip(peek).map(|()| None)?,
+        };
+        let written = || String::from_utf8_lossy(cursor.slice_to_current(start)).into_owned();
+        terms.push(term.ok_or_else(|| GoldError::MalformedId(aspect, written()))?);
+        item = cursor.array_step()?;
+    }
+    Ok(terms)
+}

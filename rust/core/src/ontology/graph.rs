@@ -1,0 +1,137 @@
+//! Links OBO stanzas into a graph, and refuses one that is incomplete or cyclic.
+
+use super::obo::{Obo, Stanza};
+use super::{Node, NodeId, Ontology, ParseError};
+use crate::go::Term;
+
+pub(super) fn build(obo: Obo) -> Result<Ontology, ParseError> {
+    let mut ontology = Ontology { release: obo.release, ..Ontology::default() };
+    let unfinished_line = obo.stanzas.last().filter(|_| obo.ends_in_term).map(|stanza| stanza.line);
+    let mut current = Vec::new();
+    for mut stanza in obo.stanzas {
+        let lacks = |tag| {
+            ParseError::at(
+                stanza.line,
+                format!("this [Term] has no {tag}; the file may be cut off"),
+            )
+        };
+        let id = stanza.id.ok_or_else(|| lacks("id"))?;
+        if ontology.ids.contains_key(&id) || ontology.is_obsolete(id) {
+            return Err(ParseError::at(stanza.line, format!("{id} is defined twice")));
+        }
+        let name = std::mem::take(&mut stanza.name);
+        if stanza.is_obsolete {
+            ontology.obsolete_names.insert(id, name);
+            continue;
+        }
+        let aspect = stanza.aspect.ok_or_else(|| lacks("namespace"))?;
+        ontology.ids.insert(id, ontology.nodes.len() as NodeId);
+        ontology.nodes.push(Node { first_parent: 0, parent_count: 0, aspect, weight: 0.0 });
+        ontology.entries.push((id, name));
+        current.push(stanza);
+    }
+    if current.is_empty() {
+        return Err(ParseError::whole_file(
+            "no [Term] stanza of a current term; this is not an OBO ontology",
+        ));
+    }
+    add_alt_ids(&mut ontology, &current)?;
+    add_parents(&mut ontology, &current)?;
+
+    // Only a root has no parent, and a term's parents are its last lines.
+    let (last, (id, _)) = (&current[current.len() - 1], &ontology.entries[current.len() - 1]);
+    let root = ontology.nodes[current.len() - 1].aspect.root();
+    if unfinished_line == Some(last.line)
+        && last.parents.is_empty()
+        && *id != root
+        && ontology.ids.contains_key(&root)
+    {
+        return Err(ParseError::at(
+            last.line,
+            format!("the last term, {id}, has no parent; the file is cut off"),
+        ));
+    }
+    match term_on_a_cycle(&ontology) {
+        Some(term) => {
+            Err(ParseError::whole_file(format!("is_a and part_of form a cycle through {term}")))
+        }
+        None => Ok(ontology),
+    }
+}
+
+fn add_alt_ids(ontology: &mut Ontology, stanzas: &[Stanza]) -> Result<(), ParseError> {
+    for (node, stanza) in (0..).zip(stanzas) {
+        for &alt_id in &stanza.alt_ids {
+            if *ontology.ids.entry(alt_id).or_insert(node) != node {
+                return Err(ParseError::at(
+                    stanza.line,
+                    format!("the alt_id {alt_id} also names another term"),
+                ));
+            }
+            // A merged term may keep an obsolete stanza of its own; the merge is what counts.
+            ontology.obsolete_names.remove(&alt_id);
+        }
+    }
+    Ok(())
+}
+
+fn add_parents(ontology: &mut Ontology, stanzas: &[Stanza]) -> Result<(), ParseError> {
+    for (node, stanza) in stanzas.iter().enumerate() {
+        let first = ontology.parents.len();
+        for &id in &stanza.parents {
+            match ontology.ids.get(&id) {
+                Some(&parent)
+                    if ontology.nodes[parent as usize].aspect == ontology.nodes[node].aspect =>
+                {
+                    ontology.parents.push(parent);
+                }
+                None if !ontology.is_obsolete(id) => {
+                    return Err(ParseError::at(
+                        stanza.line,
+                        format!("the parent {id} is not defined; the file may be cut off"),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        let too_many = |_| ParseError::at(stanza.line, "this [Term] has more than 65,535 parents");
+        ontology.nodes[node].first_parent = first as u32;
+        ontology.nodes[node].parent_count =
+            (ontology.parents.len() - first).try_into().map_err(too_many)?;
+    }
+    Ok(())
+}
+
+fn term_on_a_cycle(ontology: &Ontology) -> Option<Term> {
+    #[derive(Clone, Copy)]
+    enum Visit {
+        NotYet,
+        OnPath,
+        Done,
+    }
+
+    let mut visits = vec![Visit::NotYet; ontology.size()];
+    let mut path = Vec::new();
+    for start in 0..ontology.size() as NodeId {
+        let mut next = Some(start);
+        loop {
+            if let Some(node) = next {
+                match visits[node as usize] {
+                    Visit::OnPath => return Some(ontology.entries[node as usize].0),
+                    Visit::NotYet => {
+                        visits[node as usize] = Visit::OnPath;
+                        path.push((node, ontology.parents_of(node).iter()));
+                    }
+                    Visit::Done => {}
+                }
+            }
+            let Some((node, parents)) = path.last_mut() else { break };
+            next = parents.next().copied();
+            if next.is_none() {
+                visits[*node as usize] = Visit::Done;
+                path.pop();
+            }
+        }
+    }
+    None
+}

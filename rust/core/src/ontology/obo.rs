@@ -1,0 +1,175 @@
+//! The OBO flat-file format: reading the tags that scoring needs, and writing them back.
+
+use std::fmt::Write;
+
+use super::{Ontology, ParseError};
+use crate::go::{Aspect, Term};
+
+/// One `[Term]` stanza.
+#[derive(Default)]
+pub(super) struct Stanza {
+    pub line: usize,
+    pub id: Option<Term>,
+    pub name: String,
+    pub aspect: Option<Aspect>,
+    pub alt_ids: Vec<Term>,
+    pub parents: Vec<Term>,
+    pub is_obsolete: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Obo {
+    pub release: Option<String>,
+    pub stanzas: Vec<Stanza>,
+    /// Whether the file stops inside its last `[Term]`, which may then have lost lines.
+    pub ends_in_term: bool,
+}
+
+enum Section {
+    Header,
+    Term,
+    Other,
+}
+
+pub(super) fn parse(text: &str) -> Result<Obo, ParseError> {
+    let mut obo = Obo::default();
+    let mut section = Section::Header;
+    for (number, line) in (1..).zip(text.lines().map(str::trim_ascii)) {
+        if line.is_empty() || line.starts_with('!') {
+            continue;
+        }
+        if let Some((kind, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            section = if kind == "Term" { Section::Term } else { Section::Other };
+            if kind == "Term" {
+                obo.stanzas.push(Stanza { line: number, ..Stanza::default() });
+            }
+            continue;
+        }
+        let Some((tag, value)) = line.split_once(':') else {
+            return Err(ParseError::at(
+                number,
+                "expected \"tag: value\"; the file is cut off or is not OBO",
+            ));
+        };
+        let value = value.trim_ascii_start();
+        match (&section, obo.stanzas.last_mut()) {
+            (Section::Header, _) if tag == "data-version" => obo.release = Some(plain_text(value)),
+            (Section::Term, Some(stanza)) => {
+                stanza.read(tag, value).map_err(|cause| ParseError::at(number, cause))?
+            }
+            _ => {}
+        }
+    }
+    obo.ends_in_term = matches!(section, Section::Term);
+    Ok(obo)
+}
+
+impl Stanza {
+    fn read(&mut self, tag: &str, value: &str) -> Result<(), String> {
+        // Qualifiers and comments follow the words that matter.
+        let mut words = value.split([' ', '\t', '!', '{']).filter(|word| !word.is_empty());
+        let mut word = || words.next().unwrap_or_default();
+        let term = |id: &str| {
+            Term::exact(id).ok_or_else(|| {
+                format!("{id:?} is not a GO ID; the file is cut off or is not the Gene Ontology")
+            })
+        };
+        match tag {
+            "id" if self.id.is_some() => return Err("a second id in one [Term]".to_owned()),
+            "id" => self.id = Some(term(word())?),
+            "name" => self.name = plain_text(value),
+            "namespace" => {
+                let unknown = || {
+                    format!(
+                        "unknown namespace {value:?}; the file is cut off or is not the Gene Ontology"
+                    )
+                };
+                self.aspect = Some(Aspect::from_key(word()).ok_or_else(unknown)?);
+            }
+            "alt_id" => self.alt_ids.push(term(word())?),
+            "is_a" => self.parents.push(term(word())?),
+            "relationship" => match (word(), word()) {
+                ("part_of", parent) => self.parents.push(term(parent)?),
+                (_, "") => {
+                    return Err("a relationship without a target; the file is cut off".to_owned());
+                }
+                _ => {}
+            },
+            "is_obsolete" => {
+                self.is_obsolete = word()
+                    .parse()
+                    .map_err(|_| format!("is_obsolete is {value:?}, not true or false"))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// A free-text value without its escapes, `{qualifiers}` and `! comment`.
+fn plain_text(value: &str) -> String {
+    if !value.contains(['\\', '!', '{']) {
+        return value.to_owned();
+    }
+    let mut text = String::new();
+    let mut chars = value.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => text.extend(
+                chars.next().map(|escaped| if "nWt".contains(escaped) { ' ' } else { escaped }),
+            ),
+            '!' => break,
+            // Chemical names have braces too, but no `key=value` inside them.
+            '{' if text.ends_with(' ')
+                && chars.as_str().split('}').next().is_some_and(|inside| inside.contains('=')) =>
+            {
+                break;
+            }
+            _ => text.push(c),
+        }
+    }
+    text.trim_ascii().to_owned()
+}
+
+fn escape(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('!', "\\!").replace('{', "\\{")
+}
+
+impl Ontology {
+    /// OBO text that reads back as this ontology.
+    pub fn to_obo(&self) -> String {
+        let mut alt_ids = vec![Vec::new(); self.size()];
+        for (&id, &node) in &self.ids {
+            if id != self.entries[node as usize].0 {
+                alt_ids[node as usize].push(id);
+            }
+        }
+        let mut text = String::from("format-version: 1.2\n");
+        let mut line = |line: std::fmt::Arguments| {
+            writeln!(text, "{line}").expect("a String accepts any text")
+        };
+        if let Some(release) = &self.release {
+            line(format_args!("data-version: {}", escape(release)));
+        }
+        for (node, ((id, name), alt_ids)) in self.entries.iter().zip(&mut alt_ids).enumerate() {
+            line(format_args!(
+                "[Term]\nid: {id}\nname: {}\nnamespace: {}",
+                escape(name),
+                self.nodes[node].aspect.key()
+            ));
+            alt_ids.sort();
+            alt_ids.iter().for_each(|id| line(format_args!("alt_id: {id}")));
+            for &parent in self.parents_of(node as u32) {
+                line(format_args!("is_a: {}", self.entries[parent as usize].0));
+            }
+        }
+        let mut obsolete: Vec<_> = self.obsolete_names.iter().collect();
+        obsolete.sort();
+        for (id, name) in obsolete {
+            line(format_args!("[Term]\nid: {id}\nname: {}\nis_obsolete: true", escape(name)));
+        }
+        // A last stanza that is not a term shows that the last term is whole.
+        line(format_args!("[Typedef]\nid: part_of"));
+        text
+    }
+}

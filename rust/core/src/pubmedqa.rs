@@ -1,0 +1,111 @@
+//! PubMedQA: yes, no or maybe, in `<answer>` tags.
+
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use crate::reply::SPACE;
+use crate::scorer::{Status, Task};
+
+pub const METRICS: [&str; 5] =
+    ["correct_label", "format_reward", "answered_yes", "answered_no", "answered_maybe"];
+
+/// Punctuation and Markdown that models put around a label.
+const DECORATION: [char; 7] = ['.', '!', '*', '_', '`', '"', '\''];
+
+static OPEN: LazyLock<Finder> = LazyLock::new(|| Finder::new("<answer>"));
+static CLOSE: LazyLock<Finder> = LazyLock::new(|| Finder::new("</answer>"));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Label {
+    Yes,
+    No,
+    Maybe,
+}
+
+impl Label {
+    pub const ALL: [Self; 3] = [Self::Yes, Self::No, Self::Maybe];
+
+    pub fn name(self) -> &'static str {
+        ["yes", "no", "maybe"][self as usize]
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("bad gold: {0:?} is not \"yes\", \"no\" or \"maybe\"")]
+pub struct LabelError(String);
+
+impl FromStr for Label {
+    type Err = LabelError;
+
+    fn from_str(text: &str) -> Result<Self, LabelError> {
+        Self::ALL
+            .into_iter()
+            .find(|label| label.name() == text)
+            .ok_or_else(|| LabelError(text.chars().take(40).collect()))
+    }
+}
+
+/// The last block of a reply.
+pub struct Answer<'a> {
+    pub text: &'a str,
+    pub label: Option<Label>,
+    /// How many blocks the reply has.
+    pub blocks: usize,
+}
+
+impl<'a> Answer<'a> {
+    pub fn find(text: &'a str) -> Option<Self> {
+        let (mut last, mut blocks, mut rest) = (None, 0, text);
+        while let Some(close) = CLOSE.find(rest.as_bytes()) {
+            let mut inside = &rest[..close];
+            while let Some(open) = OPEN.find(inside.as_bytes()) {
+                inside = &inside[open + OPEN.needle().len()..];
+            }
+            if inside.len() < close {
+                last = Some(inside);
+                blocks += 1;
+            }
+            rest = &rest[close + CLOSE.needle().len()..];
+        }
+        let text = last?.trim_matches(|c| SPACE.contains(&c) || DECORATION.contains(&c));
+        // No other character lower-cases to a letter of the three labels.
+        let label = Label::ALL.into_iter().find(|label| text.eq_ignore_ascii_case(label.name()));
+        Some(Self { text, label, blocks })
+    }
+
+    /// Why the answer earns no format credit.
+    pub fn format_problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        if self.blocks > 1 {
+            problems
+                .push(format!("there are {} <answer> blocks; the last was graded", self.blocks));
+        }
+        if self.label.is_none() {
+            problems.push(format!("the label {:?} is not yes, no or maybe", self.text));
+        }
+        problems
+    }
+}
+
+pub struct PubMedQa;
+
+impl Task for PubMedQa {
+    type Gold = Label;
+
+    fn metric_names(&self) -> &'static [&'static str] {
+        &METRICS
+    }
+
+    fn measure(&self, text: &str, gold: &Label, metrics: &mut [f64]) -> Status {
+        let Some(Answer { label, blocks, .. }) = Answer::find(text) else {
+            return Status::NoAnswer;
+        };
+        let well_formed = blocks == 1 && label.is_some();
+        let [yes, no, maybe] = Label::ALL.map(|each| label == Some(each));
+        metrics
+            .copy_from_slice(&[label == Some(*gold), well_formed, yes, no, maybe].map(f64::from));
+        if well_formed { Status::Ok } else { Status::LooseFormat }
+    }
+}
