@@ -1,0 +1,146 @@
+"""The GO reward."""
+
+import json
+import re
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
+
+from bioreward._native import GoGold
+from bioreward._types import AnyGoGold, Weights
+from bioreward.go._profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
+from bioreward.reference._json import DECODER, Object, distance, is_readable, tree_of
+from bioreward.reference._scorer import SPACE, Scorer
+
+SUMMARY = "functional_summary"
+EXACT_ID = re.compile(r"GO:[0-9]{7}")
+NAMED_TERM = re.compile(r"[ \t\r\n]*[Gg][Oo][:_]([0-9]{7})(?![0-9])")
+
+Gold = dict[str, set[str]]
+
+
+class GoScorer(Scorer):
+    metric_names = (
+        "json_format_score",
+        "go_f1_mean",
+        "go_f1_all_aspects",
+        "go_ted_score",
+        "aspect_presence_accuracy",
+        "go_mf_f1",
+        "go_bp_f1",
+        "go_cc_f1",
+        "go_pair_f1",
+        "go_pair_precision",
+        "go_pair_recall",
+        "go_term_count",
+        "go_repeat_count",
+        "empty_aspect_accuracy",
+    )
+
+    def __init__(
+        self,
+        reward_profile: str = DEFAULT_PROFILE,
+        *,
+        reward_weights: Weights | None = None,
+        require_reasoning_end: bool = False,
+    ) -> None:
+        super().__init__(chosen_weights(reward_profile, reward_weights), require_reasoning_end)
+
+    def _read_gold(self, gold: AnyGoGold) -> Gold:
+        if isinstance(gold, GoGold):
+            gold = gold._lists()
+        lists = json.loads(gold) if isinstance(gold, str) else gold
+        if not isinstance(lists, Mapping) or set(lists) - set(ASPECTS):
+            raise ValueError(f"bad gold: expected a mapping with keys among {ASPECTS}")
+        ids = [item for items in lists.values() for item in items or []]
+        if not ids or not all(map(is_exact_id, ids)):
+            raise ValueError("bad gold: expected at least one ID, each GO: and seven digits")
+        return {aspect: set(lists.get(aspect) or []) for aspect in ASPECTS}
+
+    def _measure(self, text: str, gold: Gold) -> tuple[str, Mapping[str, float]]:
+        found = find_answer(text)
+        if found is None:
+            return "no_answer", {}
+        answer, source = found
+        fields = dict(answer.pairs)
+        strict = source == text and has_strict_form(answer)
+        items = {aspect: items_of(fields.get(aspect)) for aspect in ASPECTS}
+        terms = {a: [term for term in map(term_named_by, items[a]) if term] for a in ASPECTS}
+        if not any(terms.values()):
+            return "no_terms", {"json_format_score": strict}
+
+        repeats = {a: len(terms[a]) - len(set(terms[a])) for a in ASPECTS}
+        p = {a: len(items[a]) - repeats[a] for a in ASPECTS}
+        g = {a: len(gold[a]) for a in ASPECTS}
+        h = {a: len(gold[a].intersection(terms[a])) for a in ASPECTS}
+        f1 = {a: 2 * h[a] / (p[a] + g[a]) if p[a] + g[a] else 1 for a in ASPECTS}
+        all_p, all_g, all_h, all_repeats = (sum(each.values()) for each in (p, g, h, repeats))
+
+        fields.pop(SUMMARY, None)
+        fields |= {a: [term_named_by(item) or item for item in items[a]] for a in ASPECTS}
+        return "ok" if strict else "loose_format", {
+            "json_format_score": strict,
+            "go_f1_mean": fmean(f1[a] for a in ASPECTS if g[a]),
+            "go_f1_all_aspects": fmean(f1.values()),
+            "go_ted_score": tree_score(fields, gold, all_repeats),
+            "aspect_presence_accuracy": fmean((p[a] > 0) == (g[a] > 0) for a in ASPECTS),
+            "go_mf_f1": f1["molecular_function"],
+            "go_bp_f1": f1["biological_process"],
+            "go_cc_f1": f1["cellular_component"],
+            "go_pair_f1": 2 * all_h / (all_p + all_g),
+            "go_pair_precision": all_h / all_p,
+            "go_pair_recall": all_h / all_g,
+            "go_term_count": all_p,
+            "go_repeat_count": all_repeats,
+            "empty_aspect_accuracy": fmean([p[a] == 0 for a in ASPECTS if not g[a]] or [1]),
+        }
+
+
+def find_answer(text: str) -> tuple[Object, str] | None:
+    """The last readable object with an aspect key, and its source text."""
+    found = None
+    start = text.find("{")
+    while start >= 0:
+        try:
+            value, end = DECODER.raw_decode(text, start)
+            is_candidate = any(key in ASPECTS for key, _ in value.pairs) and is_readable(value)
+        except (ValueError, RecursionError):
+            is_candidate = False
+        if is_candidate:
+            found = value, text[start:end]
+        start = text.find("{", end if is_candidate else start + 1)
+    return found
+
+
+def items_of(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def term_named_by(item: Any) -> str | None:
+    match = NAMED_TERM.match(item) if isinstance(item, str) else None
+    return f"GO:{match[1]}" if match else None
+
+
+def is_exact_id(item: Any) -> bool:
+    return isinstance(item, str) and EXACT_ID.fullmatch(item) is not None
+
+
+def has_strict_form(answer: Object) -> bool:
+    fields = dict(answer.pairs)
+    return (
+        sorted(key for key, _ in answer.pairs) == sorted([SUMMARY, *ASPECTS])
+        and isinstance(fields[SUMMARY], str)
+        and fields[SUMMARY].strip(SPACE) != ""
+        and all(isinstance(fields[a], list) and all(map(is_exact_id, fields[a])) for a in ASPECTS)
+    )
+
+
+def tree_score(fields: dict[str, Any], gold: Gold, repeats: int) -> float:
+    answer_tree = tree_of(Object(list(fields.items())))
+    gold_tree = tree_of(Object([(aspect, list(ids)) for aspect, ids in gold.items()]))
+    if sum(answer_tree.depths()) > 20_000:
+        return 0
+    scale = max(len(answer_tree.depths()) - repeats, len(gold_tree.depths())) - 4
+    return max(0, 1 - distance(answer_tree, gold_tree) / scale)

@@ -1,0 +1,36 @@
+"""The PubMedQA reward."""
+
+import re
+from collections.abc import Mapping
+
+from bioreward._types import Weights
+from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
+from bioreward.reference._scorer import SPACE, Scorer
+
+BLOCK = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.DOTALL)
+
+
+class PubMedQAScorer(Scorer):
+    metric_names = ("correct_label", "format_reward", *(f"answered_{label}" for label in LABELS))
+
+    def __init__(
+        self, *, reward_weights: Weights | None = None, require_reasoning_end: bool = False
+    ) -> None:
+        super().__init__(WEIGHTS if reward_weights is None else reward_weights, require_reasoning_end)
+
+    def _read_gold(self, gold: str) -> str:
+        if gold not in LABELS:
+            raise ValueError(f"bad gold: {gold!r} is not one of {LABELS}")
+        return gold
+
+    def _measure(self, text: str, gold: str) -> tuple[str, Mapping[str, float]]:
+        blocks = BLOCK.findall(text)
+        if not blocks:
+            return "no_answer", {}
+        label = blocks[-1].lower().strip(SPACE + ".!*_`\"'")
+        well_formed = len(blocks) == 1 and label in LABELS
+        return "ok" if well_formed else "loose_format", {
+            "correct_label": label == gold,
+            "format_reward": well_formed,
+            **{f"answered_{each}": label == each for each in LABELS},
+        }
