@@ -1,0 +1,34 @@
+"""The classes that verifiers v1 loads."""
+
+import verifiers.v1 as vf
+
+from bioreward._verifiers import v1
+from bioreward._verifiers.v1 import LocalEnv, OneRequestHarness
+from bioreward.go._data import GoData
+from bioreward.go._profiles import DEFAULT_PROFILE
+from bioreward.go._task import GO
+
+__all__ = ["GoTaskset", "LocalEnv", "OneRequestHarness"]
+
+
+class GoTaskConfig(v1.ScoringConfig):
+    TASK = GO
+
+    reward_profile: str = DEFAULT_PROFILE
+    """Which weights make the reward."""
+    ontology: str | None = None
+    """The path of go-basic.obo, which adds the CAFA metrics."""
+    ia: str | None = None
+    """The path of IA.txt, which adds go_cafa_f1_weighted."""
+
+
+class GoTasksetConfig(v1.RowsConfig, GoData):
+    task: GoTaskConfig = GoTaskConfig()
+
+
+class GoTask(v1.ScoredTask[GoTaskConfig]):
+    pass
+
+
+class GoTaskset(v1.ServesRows, vf.Taskset[GoTask, GoTasksetConfig]):
+    pass

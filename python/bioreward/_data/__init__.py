@@ -1,0 +1,1 @@
+"""Reading rows, wherever they are kept, and turning them into examples."""

@@ -1,0 +1,52 @@
+"""What both environments share: one module for each of verifiers' two APIs."""
+
+import re
+from collections.abc import Collection
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any, Literal, TypeAlias, get_args
+
+from bioreward._data.examples import PARTS, Part, check_choice
+from bioreward._task import Task
+
+Api: TypeAlias = Literal["auto", "classic", "v1"]
+
+
+def installed_apis() -> tuple[Api, ...]:
+    """The preferred one first. Goes by version, as importing verifiers takes seconds."""
+    release = tuple(map(int, re.findall(r"\d+", version("verifiers"))[:2]))
+    if release < (0, 3):
+        return ("classic",)
+    return ("classic", "v1") if release < (0, 4) else ("v1",)
+
+
+def v1_export(package: str, name: str, exports: Collection[str]) -> Any:
+    """Serves an entry point's v1 classes on demand, as they cannot be defined on every release."""
+    if name in exports and "v1" in installed_apis():
+        return getattr(import_module(f"{package}._v1"), name)
+    raise AttributeError(f"module {package!r} has no attribute {name!r}")
+
+
+def load(task: Task, *, system_prompt: str | None, part: Part, api: Api, **arguments: Any) -> Any:
+    """Checks the configuration before it reads any data, then reads `part` so bad data fails now.
+
+    `arguments` holds the task's data arguments and its scorer's.
+    """
+    check_choice("api", api, get_args(Api))
+    check_choice("part", part, PARTS)
+    data_arguments = {name: arguments.pop(name) for name in task.data_parameters}
+    scorer = task.scorer_type(**arguments)
+    if api == "auto":
+        api = installed_apis()[0]
+    elif api not in installed_apis():
+        needed = "verifiers<0.4" if api == "classic" else "verifiers>=0.3"
+        raise ValueError(f"api={api!r} needs {needed}, and {version('verifiers')} is installed")
+    if api == "classic":
+        from bioreward._verifiers import classic
+
+        prompt = task.system_prompt if system_prompt is None else system_prompt
+        return classic.load(task.id, task.data_type(**data_arguments), scorer, prompt, part)
+
+    from bioreward._verifiers import v1
+
+    return v1.load(task.id, data_arguments, arguments, system_prompt, part)

@@ -1,0 +1,107 @@
+"""The figures that CAFA reports."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from bioreward import _native
+from bioreward._types import AnyGoGold, Reply, StrPath
+from bioreward.go._ontology import Ontology, as_ontology
+from bioreward.go._profiles import ASPECTS
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Array: TypeAlias = "np.typing.NDArray[np.float64]"
+
+
+def evaluate(
+    replies: Iterable[Reply],
+    golds: Iterable[AnyGoGold],
+    ontology: Ontology | StrPath,
+    *,
+    bootstrap: int = 0,
+    seed: int = 0,
+    require_reasoning_end: bool = False,
+) -> dict[str, dict[str, Any]]:
+    """Each aspect's `precision`, `recall`, `f`, `s` and `coverage`, as cafaeval computes them.
+
+    Give one reply for each protein. An ontology with IA adds the `_weighted` forms, and an aspect
+    in which no protein has gold is left out. With `bootstrap` resamples of the proteins, each
+    figure also gets a 95% interval, under its name and `_interval`.
+    """
+    import numpy as np
+
+    if bootstrap < 0:
+        raise ValueError(f"bootstrap is a number of resamples, not {bootstrap}")
+    ontology = as_ontology(ontology)
+    addends = _addends(replies, golds, ontology, require_reasoning_end)
+    if not len(addends):
+        raise ValueError("there are no replies to evaluate")
+    results = _results(addends.sum(axis=0), ontology)
+    for aspect, figures in results.items() if bootstrap else ():
+        proteins = addends[:, sorted(ASPECTS).index(aspect)]
+        proteins = proteins[proteins[:, 0, 0] > 0]
+        random = np.random.default_rng([seed, ASPECTS.index(aspect)])
+        draws = (random.integers(len(proteins), size=len(proteins)) for _ in range(bootstrap))
+        resampled = [_figures(proteins[draw].sum(axis=0), ontology) for draw in draws]
+        for name in list(figures):
+            values = [each[name] for each in resampled]
+            figures[f"{name}_interval"] = np.quantile(values, [0.025, 0.975]).tolist()
+    return results
+
+
+class CafaFigures:
+    """`evaluate` on a stream, if the scorer has an ontology."""
+
+    def __init__(self, scorer_arguments: Mapping[str, Any]) -> None:
+        path = scorer_arguments.get("ontology")
+        self._ontology = as_ontology(path, scorer_arguments.get("ia")) if path else None
+        self._require_reasoning_end = scorer_arguments.get("require_reasoning_end", False)
+        self._sums: Any = 0
+
+    def add(self, replies: Sequence[str], golds: Sequence[str]) -> None:
+        if self._ontology is not None:
+            addends = _addends(replies, golds, self._ontology, self._require_reasoning_end)
+            self._sums += addends.sum(axis=0)
+
+    def summary(self) -> dict[str, Any]:
+        return {} if self._ontology is None else {"cafa": _results(self._sums, self._ontology)}
+
+
+def _addends(
+    replies: Iterable[Reply], golds: Iterable[AnyGoGold], ontology: Ontology, require_end: bool
+) -> Array:
+    """What each protein adds to the sums behind `_figures`, by aspect and then by weighting."""
+    import numpy as np
+
+    overlaps = np.reshape(_native.cafa_overlaps(replies, golds, ontology, require_end), (-1, 2, 3, 3))
+    hit, extra, missed = overlaps.transpose(3, 0, 2, 1)
+    predicted, gold = hit + extra, hit + missed
+    precision = hit / np.where(predicted > 0, predicted, 1)
+    recall = hit / np.where(gold > 0, gold, 1)
+    addends = np.stack([np.ones_like(hit), predicted > 0, precision, recall, extra, missed], axis=-1)
+    # A protein counts only in the aspects where it has gold, however little that weighs.
+    in_benchmark: Array = addends * (gold[:, :, :1, np.newaxis] > 0)
+    return in_benchmark
+
+
+def _results(sums: Array, ontology: Ontology) -> dict[str, dict[str, Any]]:
+    by_aspect = dict(zip(sorted(ASPECTS), sums, strict=True))
+    return {a: _figures(by_aspect[a], ontology) for a in ASPECTS if by_aspect[a].any()}
+
+
+def _figures(sums: Array, ontology: Ontology) -> dict[str, Any]:
+    figures = {}
+    suffixes = ("", "_weighted") if ontology.has_ia else ("",)
+    for suffix, row in zip(suffixes, sums.tolist(), strict=False):
+        proteins, answered, precisions, recalls, extra, missed = row
+        # CAFA averages precision over the proteins with a prediction, and the rest over all.
+        precision, recall = precisions / (answered or 1), recalls / proteins
+        figures |= {
+            f"precision{suffix}": precision,
+            f"recall{suffix}": recall,
+            f"f{suffix}": 2 * precision * recall / (precision + recall or 1),
+            f"s{suffix}": (extra**2 + missed**2) ** 0.5 / proteins,
+            f"coverage{suffix}": answered / proteins,
+        }
+    return figures

@@ -1,0 +1,162 @@
+"""Which questions make each part."""
+
+import random
+import warnings
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from bioreward._data.cells import Cells
+from bioreward._data.examples import (
+    PARTS,
+    Example,
+    Part,
+    check_choice,
+    check_limit,
+    limit_of,
+    to_dataset,
+)
+from bioreward._data.sources import open_table
+from bioreward._data.tables import Table
+from bioreward._log import logger
+from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
+from bioreward.pubmedqa._prompt import SYSTEM_PROMPT
+from bioreward.pubmedqa._rows import KEY_COLUMNS, LAYOUT, PROMPT_COLUMNS, read_label, read_prompt
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+
+@cache
+def official_test_ids() -> frozenset[str]:
+    lines = Path(__file__).with_name("official_test_pmids.txt").read_text().splitlines()
+    return frozenset(line for line in lines if not line.startswith("#"))
+
+
+@dataclass
+class PubMedQAData:
+    num_examples: int = -1
+    config: str = "pqa_artificial"
+    dataset_name: str = "qiaojin/PubMedQA"
+    holdout: Literal["random", "official"] = "random"
+    seed: int = 42
+    balance: bool = False
+    num_eval_examples: int = -1
+    revision: str | None = None
+
+    def has_eval_part(self) -> bool:
+        return True
+
+    def load(self, part: Part) -> list[Example]:
+        check_choice("part", part, PARTS)
+        check_choice("holdout", self.holdout, ("random", "official"))
+        check_limit("num_examples", self.num_examples, 1)
+        check_limit("num_eval_examples", self.num_eval_examples, 1)
+        if self.config == "pqa_unlabeled":
+            raise ValueError("pqa_unlabeled has no labels to reward; use pqa_artificial or pqa_labeled")
+
+        config = "pqa_labeled" if (part, self.holdout) == ("eval", "official") else self.config
+        name, cells = str(self.dataset_name), Cells()
+        table = open_table(name, LAYOUT, split="train", config=config, revision=self.revision)
+        ids, labels = _read_keys(table, cells)
+        rows = self._eval_rows(ids) if part == "eval" else self._train_rows(ids, labels)
+        if not rows:
+            raise ValueError(f"{name} has too few rows to make a {part} part")
+
+        examples = []
+        for row, record in zip(rows, table.records(PROMPT_COLUMNS, rows), strict=True):
+            prompt = read_prompt(record, cells)
+            identities = (prompt, f"id {ids[row]}") if ids[row] else (prompt,)
+            examples.append(Example(prompt, labels[row], {"id": ids[row] or f"row-{row + 1}"}, identities))
+        cells.log(name)
+        _log_label_shares(part, [example.answer for example in examples])
+        return examples
+
+    def _eval_rows(self, ids: list[str]) -> list[int]:
+        if self.holdout == "random":
+            return self._random_split(len(ids))["test"][: limit_of(self.num_eval_examples)]
+        official = official_test_ids()
+        rows = [row for row, pmid in enumerate(ids) if pmid in official]
+        if len(rows) != len(official) or not official.issubset(ids):
+            raise ValueError(
+                f"holdout='official' needs each of the {len(official)} official test questions "
+                f"once, by pubid; {self.dataset_name} has {len(rows)} rows of them"
+            )
+        return rows[: limit_of(self.num_eval_examples)]
+
+    def _train_rows(self, ids: list[str], labels: list[str]) -> list[int]:
+        official = official_test_ids()
+        if self.holdout == "random":
+            rows = self._random_split(len(ids))["train"]
+        elif all(ids):
+            rows = [row for row, pmid in enumerate(ids) if pmid not in official]
+        else:
+            raise ValueError("holdout='official' needs a pubid in every row, to hold questions out")
+        if self.balance:
+            rows = _balanced(rows, labels, self.seed)
+        rows = rows[: limit_of(self.num_examples)]
+        if leaked := sum(ids[row] in official for row in rows):
+            warnings.warn(
+                f"the training part has {leaked} of PubMedQA's {len(official)} official test "
+                "questions. Pass holdout='official' if you will report on them.",
+                stacklevel=2,
+            )
+        return rows
+
+    def _random_split(self, size: int) -> dict[str, list[int]]:
+        """Splits row numbers, which gives the rows that splitting the whole data set would."""
+        from datasets import Dataset
+
+        if size < 2:
+            raise ValueError(f"{self.dataset_name} needs two rows or more, for train and eval")
+        parts = Dataset.from_dict({"row": range(size)}).train_test_split(test_size=0.1, seed=self.seed)
+        return {name: part.with_format("numpy")[:]["row"].tolist() for name, part in parts.items()}
+
+
+def _read_keys(table: Table, cells: Cells) -> tuple[list[str], list[str]]:
+    """Every row's PMID, if it has one, and label."""
+    ids, labels = [], []
+    for record in table.records(KEY_COLUMNS):
+        ids.append(cells.text(record, "pubid").removesuffix(".0"))
+        labels.append(read_label(record, cells))
+    if not any(labels):
+        raise ValueError(f"{table.name} has no labels: final_decision is empty in every row")
+    if not all(labels):
+        raise next(table.records(KEY_COLUMNS, [labels.index("")])).error("the row has no label")
+    return ids, labels
+
+
+def _balanced(rows: list[int], labels: list[str], seed: int) -> list[int]:
+    """Downsamples each class to the smallest, in an order that keeps every prefix even too."""
+    shuffler = random.Random(seed)
+    classes = [found for label in LABELS if (found := [row for row in rows if labels[row] == label])]
+    for members in classes:
+        shuffler.shuffle(members)
+    rounds = zip(*classes, strict=False)
+    kept = [row for one_of_each in rounds for row in shuffler.sample(one_of_each, len(classes))]
+    logger.info("balance: kept %d of %d training rows", len(kept), len(rows))
+    return kept
+
+
+def _log_label_shares(part: Part, labels: list[str]) -> None:
+    counts = Counter(labels)
+    [(majority, most)] = counts.most_common(1)
+    logger.info(
+        "PubMedQA %s part: %d questions, %s. Always answering %s earns %.2f of %g by default.",
+        part,
+        len(labels),
+        ", ".join(f"{counts[label] / len(labels):.1%} {label}" for label in LABELS),
+        majority,
+        WEIGHTS["correct_label"] * most / len(labels) + WEIGHTS["format_reward"],
+        sum(WEIGHTS.values()),
+    )
+
+
+def load_examples(
+    part: Part = "train", *, system_prompt: str | None = None, **data_arguments: Any
+) -> "Dataset":
+    """One part's `prompt`, `answer` and `info`, for the data arguments of `load_environment`."""
+    examples = PubMedQAData(**data_arguments).load(part)
+    return to_dataset(examples, SYSTEM_PROMPT if system_prompt is None else system_prompt)

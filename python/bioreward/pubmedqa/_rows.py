@@ -1,0 +1,68 @@
+"""Reads a question from a row in PubMedQA's columns."""
+
+from pathlib import Path
+from typing import Any
+
+from bioreward._data.cells import Cells, parse_literal
+from bioreward._data.records import Needs, Record
+from bioreward._data.sources import Layout
+from bioreward.pubmedqa._profiles import LABELS
+from bioreward.pubmedqa._prompt import build_prompt
+
+# `long_answer` gives the answer away, so it is never read.
+KEY_COLUMNS = ("pubid", "final_decision")
+PROMPT_COLUMNS = ("question", "context", "context.contexts", "context.labels")
+LAYOUT = Layout(
+    needs=Needs(
+        ("final_decision",),
+        ("question",),
+        ("context", "context.contexts"),
+        hint="; a source needs questions, contexts and labels",
+    ),
+    columns=(*KEY_COLUMNS, *PROMPT_COLUMNS),
+    samples={"train": Path(__file__).with_name("sample.jsonl")},
+)
+
+
+def read_label(record: Record, cells: Cells) -> str:
+    """Empty if the row has none."""
+    written = cells.text(record, "final_decision")
+    if (label := written.lower()) and label not in LABELS:
+        raise record.error(f"final_decision is {written!r:.60}, not yes, no or maybe")
+    if label != written:
+        cells.note(f"final_decision: read {written!r} as {label!r}")
+    return label
+
+
+def read_prompt(record: Record, cells: Cells) -> str:
+    if not (question := cells.text(record, "question")):
+        raise record.error("the question is empty")
+    passages, labels = _read_context(record, cells)
+    if not all(isinstance(each, list) for each in (passages, labels)):
+        raise record.error("context must be text, a list of passages, or hold the list `contexts`")
+    if not all(isinstance(passage, str) for passage in passages) or not "".join(passages).strip():
+        raise record.error("the context is empty, or has a passage that is not text")
+    if labels and len(labels) != len(passages):
+        raise record.error(f"the context has {len(passages)} passages and {len(labels)} labels")
+    return build_prompt(question, list(zip(labels or [""] * len(passages), passages, strict=True)))
+
+
+def _read_context(record: Record, cells: Cells) -> tuple[Any, Any]:
+    def read(column: str) -> Any:
+        if isinstance(value := record.cells.get(column), list | dict):
+            return value
+        text = cells.text(record, column)
+        if isinstance(parsed := parse_literal(text), list | dict):
+            cells.note(f"{column}: read text as a {type(parsed).__name__}")
+            return parsed
+        # Shown as it stands, a saved structure would give away its `reasoning_*_pred` fields.
+        if text.startswith(("{'", '{"')):
+            raise record.error(f"{column} looks like a dict, but is neither JSON nor plain Python")
+        return [text] if text else []
+
+    if "context.contexts" in record.cells:
+        return read("context.contexts"), read("context.labels")
+    context = read("context")
+    if isinstance(context, dict):
+        return context.get("contexts"), context.get("labels") or []
+    return context, []
