@@ -43,13 +43,14 @@ class Explanation:
                 lines += ["", f"{aspect}:"]
             for kind, items in kinds.items():
                 if items:
-                    lines.append(f"  {kind} ({len(items)}): {', '.join(map(self._named, items))}")
+                    lines.append(f"  {kind} ({len(items)}): {named_list(items, self.names)}")
         if self.text is not None:
             lines += ["", "graded text:", indent(printable(self.text), "  ") or "  (empty)"]
         return printable("\n".join(lines))
 
-    def _named(self, item: str) -> str:
-        return f"{item} ({self.names[item]})" if item in self.names else item
+
+def named_list(items: list[str], names: dict[str, str]) -> str:
+    return ", ".join(f"{item} ({names[item]})" if item in names else item for item in items)
 
 
 def explanation_of(
@@ -57,7 +58,11 @@ def explanation_of(
 ) -> Explanation:
     metrics = score.metrics
     parts = {
-        metric: {"value": metrics[metric], "weight": weight, "contribution": weight * metrics[metric]}
+        metric: {
+            "value": metrics[metric],
+            "weight": weight,
+            "contribution": weight * metrics[metric],
+        }
         for metric, weight in weights.items()
     }
     if text is None:

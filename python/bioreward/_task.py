@@ -70,6 +70,8 @@ class Task:
     """Takes the scorer's arguments."""
     submission: Callable[[Path, bool], AbstractContextManager[Submission]]
     """Takes where to write, and `require_reasoning_end`."""
+    demo_policies: tuple[str, ...]
+    demo_metrics: tuple[str, ...]
 
     @property
     def data_parameters(self) -> Mapping[str, Parameter]:

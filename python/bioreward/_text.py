@@ -2,6 +2,7 @@
 
 import re
 
+SURROGATE = re.compile(r"[\ud800-\udfff]")
 # Control codes other than tab and newline, marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"

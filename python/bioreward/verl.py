@@ -35,7 +35,9 @@ def compute_score(
 
 
 @lru_cache(maxsize=32)
-def _scorers(weights: tuple[tuple[str, float], ...] | None, **arguments: Any) -> tuple[dict[str, Scorer], dict[str, float]]:
+def _scorers(
+    weights: tuple[tuple[str, float], ...] | None, **arguments: Any
+) -> tuple[dict[str, Scorer], dict[str, float]]:
     """Gives each task the arguments, and the weights, that it knows."""
     known = {name for task in TASKS.values() for name in task.scorer_parameters}
     if unknown := sorted(arguments.keys() - known):

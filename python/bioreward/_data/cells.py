@@ -8,6 +8,7 @@ from typing import Any
 
 from bioreward._data.records import Record
 from bioreward._log import logger
+from bioreward._text import SURROGATE
 
 # What pandas, databases and spreadsheets write for a missing value. "NA" is a protein's name.
 _PLACEHOLDERS = frozenset({"None", "nan", "NaN", "null", "NULL", "N/A", "n/a", "#N/A", "<NA>"})
@@ -33,14 +34,18 @@ class Cells:
             if (text := value.strip()) in _PLACEHOLDERS:
                 self.note(f"{column}: read {text!r} as empty")
                 return ""
-            if not text.isascii() and any("\ud800" <= char <= "\udfff" for char in text):
-                raise record.error(f"{column} holds a lone surrogate, which is not text")
-            return text.replace("\r\n", "\n")
+            return checked_text(record, column, text)
         if is_null(value):
             return ""
         if isinstance(value, int | float) and not isinstance(value, bool):
             return str(value).removesuffix(".0")
         raise record.error(f"{column} must be text, not {type(value).__name__}")
+
+
+def checked_text(record: Record, column: str, text: str) -> str:
+    if not text.isascii() and SURROGATE.search(text):
+        raise record.error(f"{column} holds a lone surrogate, which is not text")
+    return text.replace("\r\n", "\n")
 
 
 def is_null(value: Any) -> bool:

@@ -25,7 +25,8 @@ def read_delimited(source: str, text: IO[str], needs: Needs) -> Iterator[Record 
     except ValueError as error:
         raise ValueError(f"{source}, line {skipped + 1}: {error}") from None
     needs.check(source, columns)
-    logger.info("%s: header on line %d, cells separated by %r", source, skipped + 1, delimiter)
+    if skipped or delimiter not in ",\t":
+        logger.info("%s: header on line %d, cells separated by %r", source, skipped + 1, delimiter)
 
     lines = chain(head[skipped + 1 :], text)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)

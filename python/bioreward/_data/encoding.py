@@ -35,7 +35,9 @@ def open_text(path: Path) -> Iterator[IO[str]]:
 
 def check_decoded(text: str) -> None:
     if not text.isascii() and (match := _UNDECODED.search(text)):
-        raise ValueError(f"the byte 0x{ord(match[0]) & 0xFF:02x} is not text; save the file as UTF-8")
+        raise ValueError(
+            f"the byte 0x{ord(match[0]) & 0xFF:02x} is not text; save the file as UTF-8"
+        )
 
 
 def _encoding_of(stream: IO[bytes]) -> str:

@@ -24,6 +24,10 @@ def format_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def is_delimited(path: Path) -> bool:
+    return _TEXT_READERS.get(format_of(path)) is read_delimited
+
+
 def read_records(path: Path, needs: Needs) -> Iterator[Record | ValueError]:
     """A broken row is yielded as its error, so that the caller may go on. A broken file raises."""
     if not path.is_file():

@@ -96,4 +96,5 @@ class NativeRubric(vf.Rubric):  # type: ignore[misc]
     async def _call(self, func: Callable[..., Any], states: list[Any]) -> list[float]:
         if self._is_group_func(func):
             return list(await self._call_group_reward_func(func, states))
-        return await asyncio.gather(*(self._call_individual_reward_func(func, s) for s in states))
+        calls = (self._call_individual_reward_func(func, state) for state in states)
+        return list(await asyncio.gather(*calls))

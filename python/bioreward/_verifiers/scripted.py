@@ -74,9 +74,14 @@ async def _run_v1(env: Any, base_url: str, model: str, repeats: int) -> list[Rol
         episodes = await asyncio.gather(*(env.run_slot(slot, context, limit) for slot in slots))
     for episode in episodes:
         if not episode.ok:
-            errors = [*episode.errors, *(error for trace in episode.traces for error in trace.errors)]
+            errors = [
+                *episode.errors,
+                *(error for trace in episode.traces for error in trace.errors),
+            ]
             raise ConnectionError(f"a rollout failed: {errors}")
-    return [Rollout(trace.reward, trace.metrics) for episode in episodes for trace in episode.traces]
+    return [
+        Rollout(trace.reward, trace.metrics) for episode in episodes for trace in episode.traces
+    ]
 
 
 async def _run_classic(env: Any, base_url: str, model: str, repeats: int) -> list[Rollout]:

@@ -18,6 +18,13 @@ def _reply(lists: Mapping[str, Sequence[str] | None]) -> str:
     return json.dumps({"functional_summary": summary} | {a: lists.get(a) or [] for a in ASPECTS})
 
 
+def _candidates(example: Example, aspect: str) -> list[str]:
+    """The `info` of a saved rollout may hold anything."""
+    candidates = example.info.get("candidates")
+    shown = candidates.get(aspect) if isinstance(candidates, dict) else None
+    return [str(term) for term in shown] if isinstance(shown, list) else []
+
+
 def perfect_reply(gold: str) -> str:
     return _reply(json.loads(gold))
 
@@ -34,9 +41,7 @@ def baselines(known: Sequence[Example]) -> dict[str, Policy]:
         return lambda example: reply
 
     def copying(*aspects: str, times: int = 1) -> Policy:
-        return lambda example: _reply(
-            {a: example.info.get("candidates", {}).get(a, []) * times for a in aspects}
-        )
+        return lambda example: _reply({a: _candidates(example, a) * times for a in aspects})
 
     golds = [json.loads(example.answer) for example in known]
     frequent, sprayed = {}, {}
@@ -54,7 +59,7 @@ def baselines(known: Sequence[Example]) -> dict[str, Policy]:
         "most frequent terms": always(frequent),
         "ID spraying": always(sprayed),
     }
-    if any(any(example.info.get("candidates", {}).values()) for example in known):
+    if any(_candidates(example, aspect) for example in known for aspect in ASPECTS):
         policies |= {
             "copied candidates": copying(*ASPECTS),
             **{f"candidates: {aspect}": copying(aspect) for aspect in ASPECTS},

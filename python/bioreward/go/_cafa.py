@@ -74,12 +74,16 @@ def _addends(
     """What each protein adds to the sums behind `_figures`, by aspect and then by weighting."""
     import numpy as np
 
-    overlaps = np.reshape(_native.cafa_overlaps(replies, golds, ontology, require_end), (-1, 2, 3, 3))
+    overlaps = np.reshape(
+        _native.cafa_overlaps(replies, golds, ontology, require_end), (-1, 2, 3, 3)
+    )
     hit, extra, missed = overlaps.transpose(3, 0, 2, 1)
     predicted, gold = hit + extra, hit + missed
     precision = hit / np.where(predicted > 0, predicted, 1)
     recall = hit / np.where(gold > 0, gold, 1)
-    addends = np.stack([np.ones_like(hit), predicted > 0, precision, recall, extra, missed], axis=-1)
+    addends = np.stack(
+        [np.ones_like(hit), predicted > 0, precision, recall, extra, missed], axis=-1
+    )
     # A protein counts only in the aspects where it has gold, however little that weighs.
     in_benchmark: Array = addends * (gold[:, :, :1, np.newaxis] > 0)
     return in_benchmark
@@ -91,7 +95,7 @@ def _results(sums: Array, ontology: Ontology) -> dict[str, dict[str, Any]]:
 
 
 def _figures(sums: Array, ontology: Ontology) -> dict[str, Any]:
-    figures = {}
+    figures: dict[str, float] = {}
     suffixes = ("", "_weighted") if ontology.has_ia else ("",)
     for suffix, row in zip(suffixes, sums.tolist(), strict=False):
         proteins, answered, precisions, recalls, extra, missed = row

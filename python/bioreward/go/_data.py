@@ -88,13 +88,17 @@ class GoData:
             include_protein_function=self.include_protein_function,
         )
         info = {"id": protein.id, "candidates": prompt.candidates}
-        return Example(prompt.text, json.dumps(protein.gold), info, protein.identities, prompt.truncated)
+        return Example(
+            prompt.text, json.dumps(protein.gold), info, protein.identities, prompt.truncated
+        )
 
 
 def _read_proteins(name: str, split: str | None, revision: str | None) -> list[Protein]:
     table, cells = open_table(name, LAYOUT, split=split, revision=revision), Cells()
     rows = enumerate(table.records(LAYOUT.columns), 1)
-    proteins = [protein for number, record in rows if (protein := read_protein(record, number, cells))]
+    proteins = [
+        protein for number, record in rows if (protein := read_protein(record, number, cells))
+    ]
     cells.log(name)
     if not proteins:
         raise ValueError(f"{name} has no row with gold: go_mf, go_bp and go_cc are all empty")

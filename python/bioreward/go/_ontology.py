@@ -60,4 +60,6 @@ def _load(obo: _FileVersion, ia: _FileVersion | None) -> Ontology:
 @lru_cache(maxsize=8)
 def _unpickle(obo: bytes, ia: bytes | None = None) -> Ontology:
     ia_text = None if ia is None else zlib.decompress(ia).decode()
-    return _native.Ontology.__new__(Ontology, zlib.decompress(obo).decode(), ia_text, from_text=True)
+    return _native.Ontology.__new__(
+        Ontology, zlib.decompress(obo).decode(), ia_text, from_text=True
+    )

@@ -22,7 +22,9 @@ _EVIDENCE_COLUMNS = (
 LAYOUT = Layout(
     needs=Needs(("sequence",), tuple(GOLD_COLUMNS.values())),
     columns=("protein_id", "sequence", "go_pred", *_EVIDENCE_COLUMNS, *GOLD_COLUMNS.values()),
-    samples={split: Path(__file__).with_name(f"sample_{split}.jsonl") for split in ("train", "test")},
+    samples={
+        split: Path(__file__).with_name(f"sample_{split}.jsonl") for split in ("train", "test")
+    },
 )
 
 _EXACT_ID = re.compile(r"GO:[0-9]{7}")

@@ -34,7 +34,9 @@ class GoScorer(_native.GoScorer):
         ontology: Ontology | StrPath | None = None,
         ia: StrPath | None = None,
     ) -> Self:
-        weights = checked_weights(chosen_weights(reward_profile, reward_weights), _native.GO_METRICS)
+        weights = checked_weights(
+            chosen_weights(reward_profile, reward_weights), _native.GO_METRICS
+        )
         if ontology is not None:
             ontology = as_ontology(ontology, ia)
         elif ia is not None:
@@ -70,7 +72,9 @@ class GoScorer(_native.GoScorer):
         text, problems, aspects = self._explain(reply, gold)
         names = {}
         if (ontology := self._arguments["ontology"]) is not None:
-            items = (item for kinds in aspects.values() for items in kinds.values() for item in items)
+            items = (
+                item for kinds in aspects.values() for items in kinds.values() for item in items
+            )
             names = {i: ontology.name(i) for i in items if i in ontology or ontology.is_obsolete(i)}
         return replace(
             explanation_of(self.score(reply, gold), self.weights, text, problems),

@@ -44,4 +44,6 @@ GO = Task(
     label_shares=label_shares,
     figures=CafaFigures,
     submission=cafa_submission,
+    demo_policies=("copied candidates", "roots only"),
+    demo_metrics=("go_f1_mean", "go_ted_score", "json_format_score"),
 )

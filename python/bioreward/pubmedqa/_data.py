@@ -55,7 +55,9 @@ class PubMedQAData:
         check_limit("num_examples", self.num_examples, 1)
         check_limit("num_eval_examples", self.num_eval_examples, 1)
         if self.config == "pqa_unlabeled":
-            raise ValueError("pqa_unlabeled has no labels to reward; use pqa_artificial or pqa_labeled")
+            raise ValueError(
+                "pqa_unlabeled has no labels to reward; use pqa_artificial or pqa_labeled"
+            )
 
         config = "pqa_labeled" if (part, self.holdout) == ("eval", "official") else self.config
         name, cells = str(self.dataset_name), Cells()
@@ -69,7 +71,9 @@ class PubMedQAData:
         for row, record in zip(rows, table.records(PROMPT_COLUMNS, rows), strict=True):
             prompt = read_prompt(record, cells)
             identities = (prompt, f"id {ids[row]}") if ids[row] else (prompt,)
-            examples.append(Example(prompt, labels[row], {"id": ids[row] or f"row-{row + 1}"}, identities))
+            examples.append(
+                Example(prompt, labels[row], {"id": ids[row] or f"row-{row + 1}"}, identities)
+            )
         cells.log(name)
         _log_label_shares(part, [example.answer for example in examples])
         return examples
@@ -111,7 +115,9 @@ class PubMedQAData:
 
         if size < 2:
             raise ValueError(f"{self.dataset_name} needs two rows or more, for train and eval")
-        parts = Dataset.from_dict({"row": range(size)}).train_test_split(test_size=0.1, seed=self.seed)
+        parts = Dataset.from_dict({"row": range(size)}).train_test_split(
+            test_size=0.1, seed=self.seed
+        )
         return {name: part.with_format("numpy")[:]["row"].tolist() for name, part in parts.items()}
 
 
@@ -131,7 +137,9 @@ def _read_keys(table: Table, cells: Cells) -> tuple[list[str], list[str]]:
 def _balanced(rows: list[int], labels: list[str], seed: int) -> list[int]:
     """Downsamples each class to the smallest, in an order that keeps every prefix even too."""
     shuffler = random.Random(seed)
-    classes = [found for label in LABELS if (found := [row for row in rows if labels[row] == label])]
+    classes = [
+        found for label in LABELS if (found := [row for row in rows if labels[row] == label])
+    ]
     for members in classes:
         shuffler.shuffle(members)
     rounds = zip(*classes, strict=False)

@@ -71,5 +71,7 @@ class LabelFigures:
 def _wilson_interval(share: float, count: int) -> list[float]:
     z_squared = NormalDist().inv_cdf(0.975) ** 2
     centre = (count * share + z_squared / 2) / (count + z_squared)
-    margin = (z_squared * (count * share * (1 - share) + z_squared / 4)) ** 0.5 / (count + z_squared)
+    margin = (z_squared * (count * share * (1 - share) + z_squared / 4)) ** 0.5 / (
+        count + z_squared
+    )
     return [max(0.0, min(share, centre - margin)), min(1.0, max(share, centre + margin))]

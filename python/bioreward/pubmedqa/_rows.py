@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from bioreward._data.cells import Cells, parse_literal
+from bioreward._data.cells import Cells, checked_text, parse_literal
 from bioreward._data.records import Needs, Record
 from bioreward._data.sources import Layout
 from bioreward.pubmedqa._profiles import LABELS
@@ -44,7 +44,8 @@ def read_prompt(record: Record, cells: Cells) -> str:
         raise record.error("the context is empty, or has a passage that is not text")
     if labels and len(labels) != len(passages):
         raise record.error(f"the context has {len(passages)} passages and {len(labels)} labels")
-    return build_prompt(question, list(zip(labels or [""] * len(passages), passages, strict=True)))
+    labelled = list(zip(labels or [""] * len(passages), passages, strict=True))
+    return checked_text(record, "context", build_prompt(question, labelled))
 
 
 def _read_context(record: Record, cells: Cells) -> tuple[Any, Any]:

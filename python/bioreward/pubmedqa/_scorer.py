@@ -26,7 +26,10 @@ class PubMedQAScorer(_native.PubMedQAScorer):
         weights = checked_weights(WEIGHTS if reward_weights is None else reward_weights, metrics)
         vector = [weights.get(metric, 0.0) for metric in metrics]
         self = super().__new__(cls, vector, require_reasoning_end)
-        self._arguments = {"reward_weights": weights, "require_reasoning_end": require_reasoning_end}
+        self._arguments = {
+            "reward_weights": weights,
+            "require_reasoning_end": require_reasoning_end,
+        }
         return self
 
     def __getnewargs_ex__(self) -> tuple[tuple[()], dict[str, Any]]:

@@ -53,4 +53,6 @@ PUBMEDQA = Task(
     label_shares=_label_shares,
     figures=LabelFigures,
     submission=pubmedqa_submission,
+    demo_policies=("always yes", "always maybe"),
+    demo_metrics=("correct_label", "format_reward", "answered_yes"),
 )

@@ -16,7 +16,9 @@ class PubMedQAScorer(Scorer):
     def __init__(
         self, *, reward_weights: Weights | None = None, require_reasoning_end: bool = False
     ) -> None:
-        super().__init__(WEIGHTS if reward_weights is None else reward_weights, require_reasoning_end)
+        super().__init__(
+            WEIGHTS if reward_weights is None else reward_weights, require_reasoning_end
+        )
 
     def _read_gold(self, gold: str) -> str:
         if gold not in LABELS:

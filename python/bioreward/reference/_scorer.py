@@ -14,7 +14,9 @@ SPACE = " \t\r\n"
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 CLOSER = re.compile(r"</think>|<\|channel\|>final<\|message\|>|assistantfinal")
 OPENER = re.compile(r"<think>|<\|channel\|>analysis")
-END_OF_TURN = re.compile(r"(</s>|<eos>|<end_of_turn>|<｜end▁of▁sentence｜>|<\|[A-Za-z_]{1,32}\|>)\Z")
+END_OF_TURN = re.compile(
+    r"(</s>|<eos>|<end_of_turn>|<｜end▁of▁sentence｜>|<\|[A-Za-z_]{1,32}\|>)\Z"
+)
 
 
 class Scorer(ABC):

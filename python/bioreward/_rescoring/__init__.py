@@ -1,0 +1,1 @@
+"""Scoring rollouts that were saved to a file."""

@@ -1,0 +1,106 @@
+"""Writes one scored row for each rollout. The file can be scored again."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from bioreward._files import replacing
+from bioreward._native import BatchScore
+from bioreward._rescoring.rollouts import Rollout
+from bioreward._text import SURROGATE, printable
+
+Columns: TypeAlias = dict[str, list[Any]]
+Write: TypeAlias = Callable[[Columns], None]
+
+_TEXT_COLUMNS = ("id", "group", "status", "completion", "answer")
+
+
+def scored_columns(rollouts: Sequence[Rollout], scores: Mapping[str, BatchScore]) -> Columns:
+    first = next(iter(scores.values()))
+    return {
+        "row": [rollout.row for rollout in rollouts],
+        "id": [rollout.id for rollout in rollouts],
+        "group": [rollout.group for rollout in rollouts],
+        "reward": first.rewards,
+        "status": first.statuses,
+        **{
+            f"reward_{profile}": batch.rewards
+            for profile, batch in scores.items()
+            if len(scores) > 1
+        },
+        **first.metrics,
+        "completion": [rollout.reply for rollout in rollouts],
+        "answer": [rollout.gold for rollout in rollouts],
+    }
+
+
+@contextmanager
+def scored_file(path: Path) -> Iterator[Write]:
+    writers: dict[str, Callable[[Path], AbstractContextManager[Write]]] = {
+        ".jsonl": _json_lines,
+        ".csv": partial(_delimited, delimiter=","),
+        ".tsv": partial(_delimited, delimiter="\t"),
+        ".parquet": _parquet,
+    }
+    if (writer := writers.get(path.suffix.lower())) is None:
+        raise ValueError(f"cannot write {path}: its name must end in one of {', '.join(writers)}")
+    with replacing(path) as temporary, writer(temporary) as write:
+        yield write
+
+
+@contextmanager
+def _json_lines(path: Path) -> Iterator[Write]:
+    def write(columns: Columns) -> None:
+        rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        yield write
+
+
+@contextmanager
+def _delimited(path: Path, delimiter: str) -> Iterator[Write]:
+    def write(columns: Columns) -> None:
+        if file.tell() == 0:
+            writer.writerow(columns)
+        inert = {name: list(map(_inert, columns[name])) for name in _TEXT_COLUMNS}
+        writer.writerows(zip(*(columns | inert).values(), strict=True))
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        # Quoted, so that a spreadsheet set to another delimiter cannot find a formula mid-cell.
+        writer = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
+        yield write
+
+
+def _inert(text: str | None) -> str:
+    """Text that no spreadsheet runs and no terminal obeys."""
+    text = printable((text or "").replace("\r\n", "\n").replace("\r", "\n").lstrip(" \t\n"))
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+@contextmanager
+def _parquet(path: Path) -> Iterator[Write]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    writer: Any = None
+
+    def write(columns: Columns) -> None:
+        nonlocal writer
+        texts = {
+            name: pa.array([t and SURROGATE.sub("\ufffd", t) for t in columns[name]], pa.string())
+            for name in _TEXT_COLUMNS
+        }
+        table = pa.table(columns | texts)
+        writer = writer or pq.ParquetWriter(path, table.schema)
+        writer.write_table(table)
+
+    try:
+        yield write
+    finally:
+        if writer is not None:
+            writer.close()

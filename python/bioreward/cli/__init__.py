@@ -1,0 +1,51 @@
+"""The `bioreward` command. Each module is one subcommand, and imports what is slow when it runs."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+import click
+
+from bioreward import __version__
+from bioreward._text import printable, shortened
+from bioreward.cli import _audit, _demo, _explain, _export, _score
+
+__all__ = ["main"]
+
+
+@click.group(
+    commands=[_demo.demo, _score.score, _explain.explain, _audit.audit, _export.export],
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "token_normalize_func": lambda token: token.replace("_", "-"),
+    },
+)
+@click.version_option(__version__)
+def _cli() -> None:
+    """Exact, fast rewards for biomedical reasoning."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs the command and returns its exit status. Bad input gets one line on stderr."""
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
+        try:
+            return _cli.main(arguments, "bioreward", standalone_mode=False) or 0
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            return error.exit_code
+        except click.ClickException as error:
+            _complain("error", error.format_message())
+            return error.exit_code
+        except (ValueError, OSError) as error:
+            _complain("error", error)
+            return 1
+        except click.Abort:
+            return 130
+
+
+def _complain(level: str, message: object) -> None:
+    click.echo(f"{level}: {printable(shortened(' '.join(str(message).split()), 1000))}", err=True)

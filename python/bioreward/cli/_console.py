@@ -1,0 +1,53 @@
+"""Results on stdout, progress on stderr. No text is ever read as markup."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from bioreward._tables import Table
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def print_table(table: Table) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column
+    from rich.table import Table as RichTable
+
+    corner, *header = table.header
+    columns = [Column(name, justify="right", overflow="fold") for name in header]
+    drawn = RichTable(
+        Column(corner, overflow="fold"), *columns, box=box.SIMPLE_HEAD, show_edge=False
+    )
+    for row in table.rows:
+        drawn.add_row(*row)
+    # A pipe has no width, and the default of 80 would fold the cells.
+    width = None if sys.stdout.isatty() else 200
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    console.print(f"\n{table.title}", style="bold")
+    console.print(drawn)
+
+
+@contextmanager
+def progress(what: str) -> Iterator[Callable[[int], None]]:
+    """Yields a function that counts items as done. Shows nothing unless stderr is a terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    with Progress(
+        BarColumn(),
+        "{task.completed:,.0f} {task.description}",
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+        task = bar.add_task(what, total=None)
+        yield lambda count: bar.advance(task, count)

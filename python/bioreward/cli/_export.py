@@ -1,0 +1,48 @@
+"""`bioreward export`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bioreward._data.examples import Part, to_dataset
+from bioreward._files import replacing
+from bioreward._task import Data, Task
+from bioreward.cli._options import OUTPUT_FILE, for_each_task
+
+
+@for_each_task
+@click.command()
+@click.option("--format", "trainer", type=click.Choice(["verl", "trl"]), required=True)
+@click.option("-o", "--output", type=OUTPUT_FILE, required=True, help="The .parquet file to write.")
+@click.option("--system-prompt", help="Replaces the instructions.")
+def export(
+    task: Task, data: Data, part: Part, trainer: str, output: Path, system_prompt: str | None
+) -> None:
+    """Write an environment's prompts and gold for verl or TRL."""
+    if output.suffix != ".parquet":
+        raise ValueError(f"cannot write {output}: its name must end in .parquet")
+    import pyarrow.parquet as pq
+
+    with replacing(output) as temporary:
+        instructions = task.system_prompt if system_prompt is None else system_prompt
+        table = to_dataset(data.load(part), instructions).data.table
+        pq.write_table(_for_verl(table, task, part) if trainer == "verl" else table, temporary)
+    click.echo(f"wrote {len(table):,} rows to {output}")
+
+
+def _for_verl(table: Any, task: Task, part: Part) -> Any:
+    import pyarrow as pa
+
+    answers, infos = table["answer"].to_pylist(), table["info"].to_pylist()
+    return pa.table(
+        {
+            "prompt": table["prompt"],
+            "data_source": [task.id] * len(table),
+            "reward_model": [{"style": "rule", "ground_truth": answer} for answer in answers],
+            # The same fields for every task, as verl cannot join files whose columns differ.
+            "extra_info": [
+                {"id": info["id"], "index": i, "split": part} for i, info in enumerate(infos)
+            ],
+        }
+    )
