@@ -120,16 +120,16 @@ class ServesRows:
         system_prompt = self.config.task.TASK.system_prompt if text is None else text or None
         task_type = self.task_type()
         for index, example in enumerate(self.examples):
-            data = ExampleData(
-                idx=index,
-                id=example.info["id"],
-                name=example.info["id"],
-                prompt=example.user_prompt,
-                system_prompt=system_prompt,
-                answer=example.answer,
-                info=example.info,
-            )
-            yield task_type(data, self.config.task)
+            fields = {
+                "idx": index,
+                "id": example.info["id"],
+                "name": example.info["id"],
+                "prompt": example.user_prompt,
+                "system_prompt": system_prompt,
+                "answer": example.answer,
+                "info": example.info,
+            }
+            yield task_type(ExampleData.model_validate(fields), self.config.task)
 
 
 class OneRequestHarness(vf.Harness[vf.HarnessConfig]):
