@@ -145,7 +145,8 @@ def test_bad_configuration(arguments, cause):
 
 
 def test_importing_loads_nothing_slow():
-    code = "import sys, bioreward.cli, bioreward.trl, bioreward.verl, bioreason_go_rl; print(*sys.modules)"
+    modules = "sys, bioreward.cli, bioreward.trl, bioreward.verl, bioreason_go_rl"
+    code = f"import {modules}; print(*sys.modules)"
     loaded = set(run_program("python", "-c", code).split())
     assert "bioreward" in loaded
     assert not loaded & {"verifiers", "datasets", "numpy", "pyarrow", "zss", "rich"}

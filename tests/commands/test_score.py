@@ -1,0 +1,227 @@
+import csv
+import gzip
+import json
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+from bioreward import GoScorer, Ontology
+from bioreward.go import evaluate
+from support import BP, GOLD, MF, close_to, read_jsonl, reply_of, terms, write_jsonl
+
+HOSTILE = '=1+1,@x <script>alert(1)</script> [bold]hi[/x] \x1b[2J\x07\u202e\ud800 "q"'
+
+
+def label_row(answer, gold="yes", **more):
+    return {"completion": f"<answer>{answer}</answer>", "answer": gold, **more}
+
+
+def go_row(lists, gold=GOLD, **more):
+    return {"completion": reply_of(lists), "answer": json.dumps(gold), **more}
+
+
+def test_the_summary(cli):
+    answers = {0: ["yes", "yes"], 1: ["yes", "no"], 2: ["what"]}
+    rows = [label_row(answer, example_id=group) for group in answers for answer in answers[group]]
+    summary = cli("score", write_jsonl("run.jsonl", rows), "--json").json()
+    assert (summary["environment"], summary["count"], summary["groups"]) == ("pubmedqa-yesno", 5, 2)
+    assert summary["reward"] == close_to(3.8 / 5)
+    # The groups' residuals are 0.88, -0.12 and -0.76.
+    margin = 1.959964 * ((0.88**2 + 0.12**2 + 0.76**2) * 3 / 2) ** 0.5 / 5
+    assert summary["reward_interval"] == close_to([0.76 - margin, 0.76 + margin], 1e-6)
+    assert (summary["zero_variance_share"], summary["accuracy"]) == (0.5, 0.6)
+    assert summary["statuses"]["loose_format"] == summary["confusion"]["yes"]["unanswered"] == 1
+    printed = " ".join(cli("score", "run.jsonl").out.split())
+    for expected in ("5 rollouts", "default 0.760", "50.0%", "macro_f1 0.250", "yes 3 1 0 1"):
+        assert expected in printed
+
+
+def test_groups_come_from_prompts_and_are_never_guessed(cli):
+    rows = [label_row("yes", prompt=f"Q{i // 2}", id=i) for i in range(4)]
+    assert cli("score", write_jsonl("a.jsonl", rows), "--json").json()["groups"] == 2
+    summary = cli("score", write_jsonl("b.jsonl", [label_row("yes")] * 4), "--json").json()
+    assert (summary["groups"], summary["zero_variance_share"]) == (0, None)
+
+
+def test_profiles_are_compared(cli):
+    padded, partial = GOLD | {"cellular_component": terms(1)}, GOLD | {MF: GOLD[MF][:1]}
+    rows = [
+        go_row(padded, id="a"),
+        go_row(partial, id="a"),
+        go_row(GOLD, id="b"),
+        go_row({}, id="b"),
+    ]
+    flags = ["--profile", "json_allaspect_f1_v1", "--profile", "json_go_f1_mean_v1"]
+    summary = cli("score", write_jsonl("run.jsonl", rows), *flags, "--json").json()
+    assert summary["reward"] == close_to((0.7 + 0.9 + 1 + 0.1) / 4)
+    assert summary["profiles"]["json_go_f1_mean_v1"]["reward"] == close_to((1 + 0.85 + 1 + 0.1) / 4)
+    assert summary["different_best"] == [{"profiles": flags[1::2], "share": 0.5}]
+
+
+def test_cafa_figures_and_submission_across_batches(cli, obo, ia):
+    gold = {MF: terms(5524), BP: terms(9987)}
+    rows = [go_row({MF: terms([5515, 5524, 5][i % 3])}, gold, id=f"P{i // 2}") for i in range(5000)]
+    flags = ["--ontology", obo, "--ia", ia, "--submission", "cafa"]
+    outcome = cli("score", write_jsonl("run.jsonl", rows), *flags, "--json")
+    ontology = Ontology(obo, ia)
+    expected = evaluate([row["completion"] for row in rows], [gold] * 5000, ontology)
+    assert outcome.json()["cafa"] == {aspect: close_to(expected[aspect]) for aspect in gold}
+    predictions = Path("cafa/predictions/bioreward.tsv").read_text().splitlines()
+    assert (len(predictions), predictions[1]) == (2500, "P1\tGO:0000005\t1.00")
+    assert "f_weighted" in cli("score", "run.jsonl", *flags).out
+
+
+def test_the_pubmedqa_submission(cli, caplog):
+    rows = [label_row("No", pubid=7), label_row("yes", pubid=7), label_row("?", info={"id": "8"})]
+    assert cli("score", write_jsonl("run.jsonl", rows), "--submission", "out.json").status == 0
+    assert json.loads(Path("out.json").read_text()) == {"7": "no", "8": "unanswered"}
+    for warning in (
+        "leaves out 1 later",
+        "1 question(s) have no label",
+        "not exactly the official",
+    ):
+        assert warning in caplog.text
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "tsv", "parquet"])
+def test_a_scored_file_is_in_order_and_scores_the_same_again(cli, suffix):
+    replies = [reply_of({MF: GOLD[MF] + terms(*range(i % 9))}) for i in range(2100)]
+    replies += [
+        HOSTILE,
+        None,
+        "\t" + reply_of(GOLD),
+        "x" * 200_000 + "\r\n</think>" + reply_of(GOLD),
+    ]
+    rows = [
+        {"completion": reply, "answer": GOLD, "example_id": i // 2}
+        for i, reply in enumerate(replies)
+    ]
+    first = cli("score", write_jsonl("run.jsonl", rows), "-o", f"out.{suffix}", "--json").json()
+    assert cli("score", f"out.{suffix}", "-o", "again.jsonl", "--json").json() == first
+    again = read_jsonl("again.jsonl")
+    assert [row["reward"] for row in again] == GoScorer().score_batch(
+        replies, [GOLD] * 2104
+    ).rewards
+    assert [row["row"] for row in again] == list(range(1, 2105))
+
+
+def test_messages_saved_into_a_csv_and_a_capitalised_label(cli):
+    messages = [{"role": "assistant", "content": "<answer>\nno</answer>"}]
+    with Path("run.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [["Completion", "Answer"], [messages, "No"], [json.dumps(messages), "NO"]]
+        )
+    assert cli("score", "run.csv", "--json").json()["reward"] == 1.2
+
+
+def test_failed_rollouts_score_zero_and_are_counted(cli):
+    episode = {"task": {"key": "k", "data": {"answer": "no"}}, "ok": False, "traces": []}
+    classic = {"completion": None, "answer": "no", "error": {"error": "ModelError"}}
+    summary = cli("score", write_jsonl("run.jsonl", [episode, classic]), "--json").json()
+    assert (summary["count"], summary["failed"], summary["reward"]) == (2, 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"completion": "cut', "not JSON"),
+        ('{"answer": "no"}', "no completion column"),
+        (json.dumps(label_row("no", "perhaps")), "bad gold"),
+        (json.dumps(go_row(GOLD)), "earlier rows are for pubmedqa-yesno"),
+        ('{"completion": 5, "answer": "no"}', "not int"),
+        ('{"traces": [{"task": {"data": {}}}]}', "not a trace of a bioreward environment"),
+    ],
+)
+def test_a_broken_line_stops_the_run_unless_skipped(cli, line, cause):
+    good = json.dumps(label_row("yes")) + "\n"
+    Path("run.jsonl.gz").write_bytes(gzip.compress(f"{good * 2500}\n{line}\n{good}".encode()))
+    Path("out.jsonl").write_text("earlier")
+    error = cli("score", "run.jsonl.gz", "-o", "out.jsonl", "--report", "out.html").error()
+    assert "line 2502" in error
+    assert cause in error
+    assert sorted(path.name for path in Path().iterdir()) == ["out.jsonl", "run.jsonl.gz"]
+    assert Path("out.jsonl").read_text() == "earlier"
+
+    summary = cli("score", "run.jsonl.gz", "-o", "out.jsonl", "--skip-bad", "--json").json()
+    assert (summary["count"], summary["skipped"]) == (2501, 1)
+    assert read_jsonl("out.jsonl")[-1]["row"] == 2502
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent.jsonl"], "does not exist"),
+        (["empty.jsonl"], "no rollouts"),
+        (["go.jsonl", "--profile", "best"], "unknown reward_profile"),
+        (["go.jsonl", "--reward-weights", "a=1"], "expected a JSON object"),
+        (["go.jsonl", "--ontology", "go.jsonl"], "not an OBO ontology"),
+        (["go.jsonl", "-o", "go.jsonl"], "a path of their own"),
+        (["go.jsonl", "-o", "out.xlsx"], "must end in"),
+        (["go.jsonl", "-o", "absent/out.csv"], "folder absent does not exist"),
+        (["go.jsonl", "--submission", "cafa"], "needs an `id`"),
+        (["labels.jsonl", "--profile", "ted_f1_presence_v1"], "does not apply"),
+        (["labels.jsonl", "--ontology", "go.jsonl"], "does not apply"),
+        (["labels.jsonl", "--frobnicate"], "No such option"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, arguments, cause):
+    for name, rows in [("empty", []), ("go", [go_row(GOLD)]), ("labels", [label_row("no")])]:
+        write_jsonl(f"{name}.jsonl", rows)
+    assert cause in cli("score", *arguments).error()
+
+
+def test_explain(cli, obo):
+    write_jsonl("run.jsonl", [go_row(GOLD), {}, go_row({MF: terms(5515)}, {MF: terms(5524)})])
+    assert (
+        "missed (1): GO:0005524 (ATP binding)"
+        in cli("explain", "run.jsonl", "--row", 3, "--ontology", obo).out
+    )
+    assert cli("explain", "run.jsonl", "--row", 1, "--json").json()["reward"] == 1
+    assert "line 2" in cli("explain", "run.jsonl", "--row", 2).error()
+    assert "has 3 rollouts" in cli("explain", "run.jsonl", "--row", 0).error()
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, text):
+        self.text += text
+
+
+def test_model_text_stays_text(cli):
+    rows = [{"completion": HOSTILE, "answer": GOLD, "id": HOSTILE}, go_row({MF: [HOSTILE[:-6]]})]
+    assert (
+        cli("score", write_jsonl("run.jsonl", rows), "-o", "out.csv", "--report", "out.html").status
+        == 0
+    )
+    page, printed = Page("out.html"), cli("explain", "run.jsonl").out
+    with Path("out.csv").open(encoding="utf-8") as file:
+        row = next(csv.DictReader(file))
+    for text in (page.text, printed, row["completion"], row["id"]):
+        assert r"<script>alert(1)</script> [bold]hi[/x] \x1b[2J\x07\u202e" in text
+        assert not set(text) & set("\x1b\x07\u202e\ud800")
+    assert row["completion"].startswith("'=")
+    assert "script" not in page.tags
+    assert not page.attributes & {"src", "href"}
+
+
+def test_the_report(cli):
+    info = {"candidates": {MF: GOLD[MF]}}
+    rows = [go_row(GOLD, info=info)] * 2500 + [go_row({}, info=info, id="the-worst")]
+    assert cli("score", write_jsonl("run.jsonl", rows), "--report", "out.html").status == 0
+    text = Page("out.html").text
+    for expected in (
+        "2500",
+        "go_ted_score",
+        "copied candidates0.550",
+        "Row 2501 (the-worst): reward 0.100",
+    ):
+        assert expected in text

@@ -1,0 +1,181 @@
+"""`load_environment()` on whichever APIs the installed verifiers has."""
+
+import asyncio
+import inspect
+from importlib import import_module
+
+import pytest
+
+import bioreason_go_rl
+import bioreward
+import pubmedqa_yesno
+from bioreward._tasks import TASKS
+from bioreward._verifiers import installed_apis
+from bioreward._verifiers.scripted import run_rollouts, scripted_model
+from policy import varied_reply
+from support import PROFILES, close_to
+
+pytestmark = pytest.mark.environment
+
+STATUSES = ("ok", "loose_format", "no_terms", "no_answer", "unfinished_reasoning", "too_long")
+GO = (bioreason_go_rl, bioreward.go, bioreward.GoScorer)
+PUBMEDQA = (pubmedqa_yesno, bioreward.pubmedqa, bioreward.PubMedQAScorer)
+only_v1 = pytest.mark.parametrize("api", ["v1"], indirect=True)
+only_classic = pytest.mark.parametrize("api", ["classic"], indirect=True)
+
+
+def served(env, part):
+    """The system prompt and ID of each example that an environment serves."""
+    if hasattr(env, "taskset"):
+        return [(task.data.system_prompt, task.data.info["id"]) for task in env.taskset]
+    rows = env.get_dataset() if part == "train" else env.get_eval_dataset()
+    return [(row["prompt"][0]["content"], row["info"]["id"]) for row in rows]
+
+
+def check_rollouts(api, entry, task, scorer_type, **options):
+    env = entry.load_environment(dataset_name="sample", api=api, **options)
+    with scripted_model(varied_reply) as url:
+        rollouts = asyncio.run(run_rollouts(env, url, "scripted"))
+    scorer = scorer_type(**options)
+    for rollout, example in zip(rollouts, task.load_examples(dataset_name="sample"), strict=True):
+        score = scorer.score(varied_reply("", example["prompt"][-1]["content"]), example["answer"])
+        expected = score.metrics | {f"status_{name}": name == score.status for name in STATUSES}
+        assert rollout.reward == close_to(score.reward)
+        assert {name: rollout.metrics[name] for name in expected} == expected
+    assert len({rollout.reward for rollout in rollouts}) > 1
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_go_rollouts(api, profile):
+    check_rollouts(api, *GO, reward_profile=profile)
+
+
+@pytest.mark.filterwarnings("ignore:gold has terms")
+def test_go_rollouts_with_an_ontology(api, obo, ia):
+    weights = {"go_cafa_f1": 1, "go_cafa_f1_weighted": 2, "go_unknown_term_rate": -0.5}
+    check_rollouts(
+        api, *GO, reward_weights=weights, ontology=obo, ia=ia, require_reasoning_end=True
+    )
+
+
+def test_pubmedqa_rollouts(api):
+    check_rollouts(api, *PUBMEDQA)
+
+
+@pytest.mark.parametrize(("entry", "task"), [GO[:2], PUBMEDQA[:2]])
+@pytest.mark.parametrize("part", ["train", "eval"])
+def test_parts_and_the_system_prompt(api, entry, task, part):
+    arguments = {"dataset_name": "sample", "num_examples": 3}
+    env = entry.load_environment(**arguments, part=part, system_prompt="Be brief.", api=api)
+    infos = task.load_examples(part, **arguments)["info"]
+    assert served(env, part) == [("Be brief.", info["id"]) for info in infos]
+
+
+@pytest.mark.parametrize(
+    ("entry", "sizes"), [(bioreason_go_rl, (100, 100)), (pubmedqa_yesno, (180, 20))]
+)
+def test_the_default_data(hub, entry, sizes):
+    train, held_out = (
+        served(entry.load_environment(), "train"),
+        served(entry.load_environment(part="eval"), "eval"),
+    )
+    assert (len(train), len(held_out)) == sizes
+    assert train != held_out
+
+
+def test_eval_data_is_not_read_until_it_is_asked_for(api):
+    env = bioreason_go_rl.load_environment("sample", eval_dataset_name="absent.csv", api=api)
+    assert len(served(env, "train")) == 16
+
+
+def test_configuration_is_checked_before_data(api):
+    with pytest.raises(ValueError, match="unknown reward_profile"):
+        bioreason_go_rl.load_environment("absent.csv", reward_profile="best", api=api)
+    with pytest.raises(FileNotFoundError):
+        bioreason_go_rl.load_environment("absent.csv", api=api)
+    with pytest.raises(ValueError, match="no labels"):
+        pubmedqa_yesno.load_environment(config="pqa_unlabeled", api=api)
+
+
+@pytest.mark.parametrize("missing", sorted({"classic", "v1"} - set(installed_apis())))
+def test_a_missing_api_names_the_release_it_needs(missing):
+    with pytest.raises(ValueError, match=r"needs verifiers(<0\.4|>=0\.3)"):
+        pubmedqa_yesno.load_environment(dataset_name="sample", api=missing)
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_an_entry_point_takes_every_argument_with_the_same_default(task):
+    entry = inspect.signature(import_module(task.id.replace("-", "_")).load_environment).parameters
+    for name, parameter in {**task.data_parameters, **task.scorer_parameters}.items():
+        assert entry[name].default == parameter.default
+
+
+@only_v1
+@pytest.mark.parametrize("env_id", TASKS)
+def test_v1_defaults_stay_in_this_process(api, env_id):
+    import verifiers.v1 as vf
+
+    config = vf.resolve_env_config({"taskset": {"id": env_id}})
+    assert isinstance(config.agent.runtime, vf.SubprocessConfig)
+    assert type(vf.load_harness(config.agent_harnesses()["agent"])).__name__ == "OneRequestHarness"
+    assert isinstance(vf.load_environment(config), vf.SingleAgentEnv)
+
+
+@only_v1
+def test_v1_refuses_a_bad_scorer_when_the_config_is_read(api):
+    import verifiers.v1 as vf
+
+    with pytest.raises(ValueError, match="unknown metric"):
+        vf.resolve_env_config(
+            {"taskset": {"id": "pubmedqa-yesno", "task": {"reward_weights": {"x": 1}}}}
+        )
+
+
+@only_classic
+@pytest.mark.parametrize("together", [True, False], ids=["group", "rollout"])
+def test_the_classic_rubric_does_what_the_stock_one_would(api, together):
+    import verifiers as vf
+
+    from bioreward._verifiers.classic import NativeRubric
+
+    def length(completion):
+        return len(completion)
+
+    def rank(completions):
+        return list(range(len(completions)))
+
+    rubric = NativeRubric(bioreward.PubMedQAScorer())
+    rubric.weights[0] = 3.0
+    rubric.add_reward_func(length, 0.5)
+    if together:
+        rubric.add_reward_func(rank, 0.25)
+
+    def scored_by(rubric):
+        contents = [["<answer>yes</answer>"], ["<answer>no</answer>"], [None], []]
+        states = [
+            {
+                "prompt": [],
+                "completion": [vf.AssistantMessage(content=content) for content in messages],
+                "answer": "yes",
+                "task": "default",
+                "trajectory": [{"reward": None, "advantage": None}, {"reward": 9, "advantage": 9}],
+                "timing": {"total_ms": 0},
+            }
+            for messages in contents
+        ]
+        for call in [rubric.score_group(states)] if together else map(rubric.score_rollout, states):
+            asyncio.run(call)
+        return [
+            state["metrics"]
+            | {"total": state["reward"], "gain": state.get("advantage")}
+            | {
+                f"{key}{i}": value
+                for i, step in enumerate(state["trajectory"])
+                for key, value in step.items()
+            }
+            for state in states
+        ]
+
+    stock = scored_by(vf.Rubric(funcs=rubric.funcs, weights=rubric.weights))
+    assert stock[0]["total"] == close_to(3.7)
+    assert scored_by(rubric) == [pytest.approx(state, abs=1e-12) for state in stock]

@@ -1,0 +1,70 @@
+"""The TRL and verl adapters, called as those trainers call them. `slow/` runs the trainers."""
+
+import pickle
+
+import pytest
+
+from bioreward import GoScorer, go
+from bioreward.trl import go_reward, pubmedqa_reward
+from bioreward.verl import compute_score
+from policy import varied_reply
+from support import GOLD, close_to, reply_of
+
+
+def test_trl():
+    rows = go.load_examples(dataset_name="sample")[:]
+    replies = [varied_reply("", prompt[-1]["content"]) for prompt in rows["prompt"]]
+    reward, logged = pickle.loads(pickle.dumps(go_reward("ted_f1_presence_v1"))), {}
+    rewards = reward(
+        prompts=rows.pop("prompt"),
+        completions=[[{"role": "assistant", "content": reply}] for reply in replies],
+        log_metric=logged.__setitem__,
+        trainer_state=None,
+        **rows,
+    )
+    expected = GoScorer("ted_f1_presence_v1").score_batch(replies, rows["answer"])
+    assert (reward.__name__, rewards) == ("go_reward", expected.rewards)
+    assert logged["go_ted_score"] == close_to(sum(expected.metrics["go_ted_score"]) / 16)
+    assert logged["status_ok"] == expected.statuses.count("ok") / 16
+
+
+def test_trl_needs_the_answer_column():
+    assert pubmedqa_reward()(completions=["<answer>no</answer>"], answer=["no"]) == [1.2]
+    with pytest.raises(ValueError, match="`answer` column"):
+        pubmedqa_reward()(prompts=[""], completions=[""])
+
+
+def test_verl_gives_the_same_keys_for_every_source_and_status():
+    results = [
+        compute_score("bioreason-go-rl", reply_of(GOLD), GOLD, {}),
+        compute_score("bioreason-go-rl", "", GOLD, None, reward_router_address="x"),
+        compute_score("pubmedqa-yesno", "<answer>no</answer>", "no"),
+    ]
+    assert [result["score"] for result in results] == [1, 0, 1.2]
+    assert list(results[0]) == list(results[1]) == list(results[2])
+
+
+def test_verl_gives_each_task_its_own_arguments(obo):
+    def scores(**arguments):
+        gold = {"molecular_function": ["GO:0005524"]}
+        return [
+            compute_score("bioreason-go-rl", reply_of(gold), gold, **arguments)["score"],
+            compute_score("pubmedqa-yesno", "<answer>no</answer>", "no", **arguments)["score"],
+        ]
+
+    assert scores(reward_weights={"go_cafa_f1": 2}, ontology=str(obo)) == [2, 1.2]
+    assert scores(reward_weights={"go_f1_mean": 2, "answered_no": 3}) == [2, 3]
+    assert scores(require_reasoning_end=True, reward_profile="ted_f1_presence_v1") == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("source", "arguments", "cause"),
+    [
+        ("gsm8k", {}, "unknown data_source 'gsm8k'"),
+        ("pubmedqa-yesno", {"reward_profil": "x"}, "unknown argument 'reward_profil'"),
+        ("pubmedqa-yesno", {"reward_weights": {"correct": 1}}, "unknown metric 'correct'"),
+    ],
+)
+def test_verl_refuses_what_it_does_not_know(source, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        compute_score(source, "", "no", **arguments)
