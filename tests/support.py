@@ -21,6 +21,8 @@ OFFLINE = {
     "HF_UPDATE_DOWNLOAD_COUNTS": "0",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "RAY_USAGE_STATS_ENABLED": "0",
+    # On any system, this keeps Ray's servers on loopback.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }
 
 MF, BP, CC = ASPECTS = ("molecular_function", "biological_process", "cellular_component")

@@ -52,7 +52,11 @@ def test_verl_reads_our_export_and_calls_our_reward(cli, model_name):
     assert len({tuple(result["reward_extra_info"]) for result in results}) == 1
 
 
-def test_a_scorer_in_ray_workers(obo, ia):
+def test_a_scorer_in_ray_workers(obo, ia, tmp_path, monkeypatch):
+    # Even with usage statistics off, Ray asks cloud metadata addresses where it is running,
+    # unless it finds a cluster config.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
     ray = pytest.importorskip("ray")
     scorer = GoScorer(reward_weights={"go_cafa_f1_weighted": 1}, ontology=Ontology(obo, ia))
     replies, golds = [reply_of({MF: terms(5515)})] * 500, [GoGold({MF: terms(5524)})] * 500
@@ -63,7 +67,7 @@ def test_a_scorer_in_ray_workers(obo, ia):
         def score(self, scorer, replies, golds):
             return scorer.score_batch(replies, golds, workers=2)
 
-    ray.init(address="local", num_cpus=2, include_dashboard=False, _node_ip_address="127.0.0.1")
+    ray.init(address="local", num_cpus=2, include_dashboard=False)
     try:
         workers = [Worker.remote() for _ in range(2)]
         batches = ray.get([worker.score.remote(scorer, replies, golds) for worker in workers])

@@ -1,0 +1,23 @@
+"""One side of a race."""
+
+import time
+
+
+class Contender:
+    """Something to time. `prepare` runs untimed before each round, and gives `run` its argument."""
+
+    def __init__(self, name, count, run, prepare=None):
+        self.name, self._count, self._run, self._prepare = name, count, run, prepare
+        self.seconds_each = float("inf")
+
+    def arguments(self):
+        return (self._prepare(),) if self._prepare else ()
+
+    def __call__(self, *arguments):
+        start = time.perf_counter()
+        self._run(*arguments)
+        self.seconds_each = min(self.seconds_each, (time.perf_counter() - start) / self._count)
+
+    def __str__(self):
+        rate, microseconds = 1 / self.seconds_each, self.seconds_each * 1e6
+        return f"{self.name:<36}{rate:>14,.1f} /s{microseconds:>16,.2f} us"

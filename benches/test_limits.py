@@ -1,0 +1,110 @@
+"""Time and memory at the limits. Each case runs in a process of its own."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from hostile import GO_REPLIES
+from support import PROFILES, ROOT, reply_of
+from workload import go_rows
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc and sets RLIMIT_AS")
+
+PREAMBLE = """
+import os, re, resource, signal, sys, threading, time
+sys.path += ["benches", "tests"]
+import bioreward, hostile
+
+def megabytes(field):
+    with open("/proc/self/status") as status:
+        return int(re.search(field + r":\\s+(\\d+)", status.read())[1]) / 1024
+"""
+
+
+def measure(code, *arguments):
+    """The numbers on the last line that `code` prints."""
+    command = [sys.executable, "-c", PREAMBLE + code, *map(str, arguments)]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return [float(word) for word in done.stdout.splitlines()[-1].split()]
+
+
+def test_hostile_replies_under_a_256_mb_cap(report):
+    code = """
+reply = hostile.GO_REPLIES[sys.argv[1]][0]()
+# The cap is on the whole process, with the interpreter and the reply in it.
+resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+start = time.perf_counter()
+bioreward.GoScorer().score(reply, hostile.LARGE_GOLD)
+middle = time.perf_counter()
+bioreward.PubMedQAScorer().score(reply, "yes")
+print(max(middle - start, time.perf_counter() - middle), megabytes("VmHWM"))
+"""
+    results = {name: measure(code, name) for name in GO_REPLIES}
+    for name, (seconds, peak) in results.items():
+        report(f"{name:<36}{seconds * 1000:>8.1f} ms{peak:>8.0f} MB")
+    assert max(seconds for seconds, _ in results.values()) < 1
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_during_the_slowest_replies(report, workers):
+    [seconds] = measure(
+        """
+signal.signal(signal.SIGINT, signal.default_int_handler)
+replies = [hostile.overlapping_objects()] * 10_000
+golds = [bioreward.GoGold(hostile.LARGE_GOLD)] * 10_000
+start = time.perf_counter()
+threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    bioreward.GoScorer().score_batch(replies, golds, int(sys.argv[1]))
+except KeyboardInterrupt:
+    print(time.perf_counter() - start - 1)
+""",
+        workers,
+    )
+    report(f"stopped {seconds * 1000:.0f} ms after the signal")
+    assert seconds < 1
+
+
+def test_memory_over_ten_million_replies(report):
+    early, late = measure("""
+import json, support, workload
+rows = workload.go_rows() * 50
+replies, golds = [support.reply_of(r.candidates) for r in rows], [json.dumps(r.gold) for r in rows]
+scorer, sizes = bioreward.GoScorer(), []
+for _ in range(1000):
+    fresh = ["é</think>" + reply for reply in replies]
+    scores = scorer.score_batch(fresh, golds, workers=2)
+    scores.rewards, scores.metrics, scores.statuses
+    [scorer.score(reply, gold).metrics for reply, gold in zip(fresh[:200], golds)]
+    sizes.append(megabytes("VmRSS"))
+print(max(sizes[:100]), max(sizes[-100:]))
+""")
+    report(f"{early:.1f} MB during the first million, {late:.1f} MB during the last")
+    assert late < early * 1.05
+
+
+def test_rescoring_a_million_rollouts(report, tmp_path):
+    rows = [
+        json.dumps({"completion": reply_of(row.candidates), "answer": json.dumps(row.gold)})[:-1]
+        for row in go_rows()
+    ]
+    path = tmp_path / "results.jsonl"
+    with path.open("w") as file:
+        file.writelines(f'{rows[i // 2 % 200]}, "example_id": {i // 2}}}\n' for i in range(10**6))
+    code = """
+from bioreward.cli import main
+start = time.perf_counter()
+assert main(sys.argv[1:]) == 0
+print(time.perf_counter() - start, megabytes("VmHWM"))
+"""
+    flags = [flag for name in PROFILES for flag in ("--profile", name)]
+    flags += ["-o", tmp_path / "scored.parquet", "--report", tmp_path / "report.html"]
+    try:
+        seconds, peak = measure(code, "score", path, *flags)
+    finally:
+        path.unlink()
+    report(f"three profiles, a scored file and a report: {seconds:.0f} s, {peak:.0f} MB")
+    assert peak < 500

@@ -1,0 +1,53 @@
+import pytest
+
+import bioreward
+import pubmedqa_yesno
+from contender import Contender
+from support import invented_questions, write_pubmedqa_hub
+
+ARTIFICIAL_ROWS = 211_269
+
+
+def test_batch(race):
+    golds = ["yes", "no", "maybe"] * 1000
+    reasoning = (
+        "The treated group did better than controls, and the difference was significant. " * 4
+    )
+    replies = [f"{reasoning}{i}\n<answer>{golds[i % 2]}</answer>" for i in range(len(golds))]
+
+    def batch(name, scorer):
+        return Contender(name, len(replies), lambda: scorer.score_batch(replies, golds).rewards)
+
+    native, reference = bioreward.PubMedQAScorer(), bioreward.reference.PubMedQAScorer()
+    race(batch("score_batch", native), (batch("reference", reference), 1 / 3))
+
+
+@pytest.fixture
+def artificial(tmp_path, monkeypatch):
+    import datasets
+
+    passage = "The treated group did better than controls over the year of follow-up. " * 18
+    write_pubmedqa_hub(tmp_path, pqa_artificial=invented_questions(ARTIFICIAL_ROWS, passage))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+
+
+def test_loading_every_row(race, artificial):
+    """One round, so the time includes datasets' first reading of the files."""
+    loaded = []
+    everything = Contender(
+        "load_examples", 1, lambda: loaded.append(bioreward.pubmedqa.load_examples())
+    )
+    race(everything, rounds=1)
+    assert len(loaded[0]) == ARTIFICIAL_ROWS * 9 // 10
+    assert everything.seconds_each < 30
+
+
+def test_loading_100_rows(race, artificial, monkeypatch):
+    from bioreward.pubmedqa import _data
+
+    pubmedqa_yesno.load_environment(dataset_name="sample")
+    built, read_prompt = [], _data.read_prompt
+    monkeypatch.setattr(_data, "read_prompt", lambda *row: built.append(row) or read_prompt(*row))
+    race(Contender("num_examples=100", 1, lambda: pubmedqa_yesno.load_environment(100)), rounds=1)
+    assert len(built) == 100
