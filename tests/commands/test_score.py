@@ -8,7 +8,18 @@ import pytest
 
 from bioreward import GoScorer, Ontology
 from bioreward.go import evaluate
-from support import BP, GOLD, MF, close_to, read_jsonl, reply_of, terms, write_jsonl
+from support import (
+    BP,
+    GOLD,
+    MF,
+    ROOT,
+    close_to,
+    read_jsonl,
+    reply_of,
+    run_program,
+    terms,
+    write_jsonl,
+)
 
 HOSTILE = '=1+1,@x <script>alert(1)</script> [bold]hi[/x] \x1b[2J\x07\u202e\ud800 "q"'
 
@@ -225,3 +236,18 @@ def test_the_report(cli):
         "Row 2501 (the-worst): reward 0.100",
     ):
         assert expected in text
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "tests/cases/stored").iterdir()), ids=lambda p: p.name
+)
+def test_files_from_earlier_releases_open_whole(cli, path):
+    assert cli("score", path, "-o", "again.jsonl").status == 0
+    rows = [(row["id"], row["group"], row["reward"]) for row in read_jsonl("again.jsonl")]
+    assert rows == [("P1", "P1", 1), ("P1", "P1", 0.45), ("P1", "P1", 0)]
+
+
+def test_a_terminal_that_cannot_show_the_reply(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    path = write_jsonl(tmp_path / "run.jsonl", [label_row("β")])
+    assert r"<answer>\u03b2</answer>" in run_program("bioreward", "explain", path)

@@ -94,6 +94,9 @@ def test_a_plain_abstract(load):
     [
         ({"final_decision": "true"}, "final_decision is 'true'"),
         ({"final_decision": None}, "the row has no label"),
+        ({"pubid": "21,645,374"}, "not a PMID"),
+        ({"pubid": "PMID 21645374"}, "not a PMID"),
+        ({"pubid": None}, "not a PMID"),
         ({"question": " "}, "the question is empty"),
         ({"context": {"contexts": ["a"], "labels": ["A", "B"]}}, "1 passages and 2 labels"),
         (
@@ -105,6 +108,17 @@ def test_a_plain_abstract(load):
 def test_a_bad_cell_names_its_file_and_line(load, cells, cause):
     with pytest.raises(ValueError, match=rf"rows\.jsonl, line 2: .*{cause}"):
         load([QUESTIONS[0], QUESTIONS[1] | cells], holdout="official")
+
+
+@pytest.mark.parametrize("pubid", ["21,645,374", "21.645.374", "2.16E+07", "２１６４５３７４"])
+def test_a_pmid_that_a_spreadsheet_reformatted_is_refused(load, pubid):
+    with pytest.raises(ValueError, match="line 1: pubid is"):
+        load([QUESTIONS[0] | {"pubid": pubid}, *QUESTIONS])
+
+
+@pytest.mark.parametrize("pubid", [21645374, 21645374.0, "21645374.0", " 021645374"])
+def test_an_official_question_is_held_out_however_its_pmid_is_typed(load, pubid):
+    assert ids(load([QUESTIONS[0] | {"pubid": pubid}, QUESTIONS[1]], holdout="official")) == ["2"]
 
 
 def test_sources_without_labels(load):

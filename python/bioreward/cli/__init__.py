@@ -1,9 +1,11 @@
 """The `bioreward` command. Each module is one subcommand, and imports what is slow when it runs."""
 
+import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import cache, partial
 
 import click
 
@@ -28,10 +30,14 @@ def _cli() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command and returns its exit status. Bad input gets one line on stderr."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A reply may hold characters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
+        warn_once = cache(partial(_complain, "warning"))
+        warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
         try:
             return _cli.main(arguments, "bioreward", standalone_mode=False) or 0
         except click.exceptions.NoArgsIsHelpError as error:

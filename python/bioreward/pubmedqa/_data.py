@@ -23,7 +23,14 @@ from bioreward._data.tables import Table
 from bioreward._log import logger
 from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
 from bioreward.pubmedqa._prompt import SYSTEM_PROMPT
-from bioreward.pubmedqa._rows import KEY_COLUMNS, LAYOUT, PROMPT_COLUMNS, read_label, read_prompt
+from bioreward.pubmedqa._rows import (
+    KEY_COLUMNS,
+    LAYOUT,
+    PROMPT_COLUMNS,
+    read_id,
+    read_label,
+    read_prompt,
+)
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -62,7 +69,7 @@ class PubMedQAData:
         config = "pqa_labeled" if (part, self.holdout) == ("eval", "official") else self.config
         name, cells = str(self.dataset_name), Cells()
         table = open_table(name, LAYOUT, split="train", config=config, revision=self.revision)
-        ids, labels = _read_keys(table, cells)
+        ids, labels = _read_keys(table, cells, needs_pmids=self.holdout == "official")
         rows = self._eval_rows(ids) if part == "eval" else self._train_rows(ids, labels)
         if not rows:
             raise ValueError(f"{name} has too few rows to make a {part} part")
@@ -94,10 +101,8 @@ class PubMedQAData:
         official = official_test_ids()
         if self.holdout == "random":
             rows = self._random_split(len(ids))["train"]
-        elif all(ids):
-            rows = [row for row, pmid in enumerate(ids) if pmid not in official]
         else:
-            raise ValueError("holdout='official' needs a pubid in every row, to hold questions out")
+            rows = [row for row, pmid in enumerate(ids) if pmid not in official]
         if self.balance:
             rows = _balanced(rows, labels, self.seed)
         rows = rows[: limit_of(self.num_examples)]
@@ -121,11 +126,11 @@ class PubMedQAData:
         return {name: part.with_format("numpy")[:]["row"].tolist() for name, part in parts.items()}
 
 
-def _read_keys(table: Table, cells: Cells) -> tuple[list[str], list[str]]:
+def _read_keys(table: Table, cells: Cells, *, needs_pmids: bool) -> tuple[list[str], list[str]]:
     """Every row's PMID, if it has one, and label."""
     ids, labels = [], []
     for record in table.records(KEY_COLUMNS):
-        ids.append(cells.text(record, "pubid").removesuffix(".0"))
+        ids.append(read_id(record, cells, must_be_pmid=needs_pmids))
         labels.append(read_label(record, cells))
     if not any(labels):
         raise ValueError(f"{table.name} has no labels: final_decision is empty in every row")

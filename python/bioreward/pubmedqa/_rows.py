@@ -1,5 +1,6 @@
 """Reads a question from a row in PubMedQA's columns."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,18 @@ LAYOUT = Layout(
     columns=(*KEY_COLUMNS, *PROMPT_COLUMNS),
     samples={"train": Path(__file__).with_name("sample.jsonl")},
 )
+
+_FORMATTED_NUMBER = re.compile(r"\d[\d.,'\s]*([eE][+-]?\d+)?")
+
+
+def read_id(record: Record, cells: Cells, *, must_be_pmid: bool) -> str:
+    """Empty if the row has none. A PMID that is misread would slip past the official holdout."""
+    # pandas writes whole numbers as floats once a column has a gap.
+    pubid = cells.text(record, "pubid").removesuffix(".0")
+    is_pmid = pubid.isascii() and pubid.isdigit()
+    if not is_pmid and (must_be_pmid or _FORMATTED_NUMBER.fullmatch(pubid)):
+        raise record.error(f"pubid is {pubid!r:.40}, not a PMID in plain digits")
+    return str(int(pubid)) if is_pmid else pubid
 
 
 def read_label(record: Record, cells: Cells) -> str:
