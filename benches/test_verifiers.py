@@ -1,7 +1,10 @@
 """Rollouts per second through the installed verifiers, against a model that answers at once."""
 
 import asyncio
+import gc
 from types import SimpleNamespace
+
+import pytest
 
 import bioreason_go_rl
 import bioreward
@@ -11,7 +14,8 @@ from support import reply_of, write_jsonl
 from workload import go_rows
 
 
-def test_rollouts(race, tmp_path, monkeypatch):
+@pytest.mark.parametrize("peer", ["constant", "zss"])
+def test_rollouts(race, tmp_path, monkeypatch, peer):
     from bioreward._verifiers import v1
 
     rows = go_rows()
@@ -28,18 +32,18 @@ def test_rollouts(race, tmp_path, monkeypatch):
     with scripted_model(lambda model, prompt: replies[int(prompt.split("#")[1])]) as url:
 
         def rollouts(name, scorer=None):
-            def run():
+            def run(_collected):
                 with monkeypatch.context() as patch:
                     if scorer:
                         patch.setattr(v1.ScoringConfig, "scorer", lambda config: scorer)
                     asyncio.run(run_rollouts(env, url, "scripted"))
 
-            return Contender(name, len(rows), run)
+            # Otherwise one side pays for collecting the other's traces.
+            return Contender(name, len(rows), run, prepare=gc.collect)
 
-        constant = SimpleNamespace(weights={"constant": 1}, score=lambda reply, gold: nothing)
-        race(
-            rollouts("bioreward"),
-            (rollouts("constant reward", constant), 1 / 0.9),
-            (rollouts("zss reference", bioreward.reference.GoScorer()), None),
-            rounds=5,
-        )
+        if peer == "constant":
+            constant = SimpleNamespace(weights={"constant": 1}, score=lambda reply, gold: nothing)
+            race(rollouts("bioreward"), (rollouts("constant reward", constant), 1 / 0.9))
+        else:
+            zss = rollouts("zss reference", bioreward.reference.GoScorer())
+            race(rollouts("bioreward"), (zss, None), rounds=2)

@@ -13,7 +13,7 @@ pub use zhang_shasha::unlimited_distance;
 pub const MAX_TREE_NODES: usize = 1_000_000;
 /// Two tables hold four bytes for each pair of nodes: 200 MB at this limit.
 pub const MAX_NODE_PAIRS: u64 = 25_000_000;
-/// Some shapes take time in the fourth power of their size. This many steps take about 20 s.
+/// Some shapes take time in the fourth power of their size. This many steps take about 25 s.
 pub const MAX_STEPS: u64 = 20_000_000_000;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
