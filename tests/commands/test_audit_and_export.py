@@ -1,10 +1,15 @@
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
 import bioreward
-from support import PROFILES, close_to
+from support import PROFILES, Outcome, close_to
 
 SAMPLE = ("--dataset-name", "sample")
 
@@ -88,3 +93,22 @@ def test_export(cli, env_id, task):
 def test_bad_input_gets_one_line(cli, arguments, cause):
     assert cause in cli(*arguments).error()
     assert not list(Path().iterdir())
+
+
+def test_a_hub_that_refuses_gets_one_line(tmp_path):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(403)
+
+        do_HEAD = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        online = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_DATASETS_OFFLINE": "0"}
+        environment = os.environ | online | {"HF_HOME": str(tmp_path)}
+        command = [sys.executable, "-m", "bioreward", "audit", "pubmedqa-yesno"]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        hub.shutdown()
+    assert "HF_TOKEN" in Outcome(done.returncode, done.stdout, done.stderr).error()
