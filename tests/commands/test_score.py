@@ -117,6 +117,30 @@ def test_a_scored_file_is_in_order_and_scores_the_same_again(cli, suffix):
     assert [row["row"] for row in again] == list(range(1, 2105))
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "tsv", "parquet"])
+def test_a_scored_file_keeps_the_exact_text(cli, suffix):
+    marks = [*map(chr, range(0xA1)), "\\\x01", "\r\n", "\u2028", "\u202e", "\ufeff"]
+    replies = [reply_of(GOLD).replace("kinase", f"kin{mark}ase") for mark in marks]
+    replies += [mark + reply_of(GOLD) for mark in marks]
+    replies.append(json.dumps([{"role": "assistant", "content": reply_of(GOLD)}]))
+    rows = [{"completion": r, "answer": GOLD, "id": f"-{i}"} for i, r in enumerate(replies)]
+    assert cli("score", write_jsonl("run.jsonl", rows), "-o", f"out.{suffix}").status == 0
+    assert cli("score", f"out.{suffix}", "-o", "again.jsonl").status == 0
+    assert [(r["id"], r["completion"], r["reward"]) for r in read_jsonl("again.jsonl")] == [
+        (r["id"], r["completion"], GoScorer().score(r["completion"], GOLD).reward) for r in rows
+    ]
+
+
+def test_a_scored_csv_that_was_edited(cli):
+    rows = [{"completion": "- <answer>no</answer>", "answer": "yes"}]
+    assert cli("score", write_jsonl("run.jsonl", rows), "-o", "out.csv").status == 0
+    written = Path("out.csv").read_text()
+    Path("out.csv").write_text(written.replace("<answer>no", "<answer>yes", 1))
+    assert cli("score", "out.csv", "--json").json()["reward"] == 1.2
+    Path("out.csv").write_text(written.replace("}", ""))
+    assert "line 2: bioreward_originals is damaged" in cli("score", "out.csv").error()
+
+
 def test_messages_saved_into_a_csv_and_a_capitalised_label(cli):
     messages = [{"role": "assistant", "content": "<answer>\nno</answer>"}]
     with Path("run.csv").open("w", newline="") as file:
@@ -218,6 +242,7 @@ def test_model_text_stays_text(cli):
         row = next(csv.DictReader(file))
     for text in (page.text, printed, row["completion"], row["id"]):
         assert r"<script>alert(1)</script> [bold]hi[/x] \x1b[2J\x07\u202e" in text
+    for text in (page.text, printed, *row.values()):
         assert not set(text) & set("\x1b\x07\u202e\ud800")
     assert row["completion"].startswith("'=")
     assert "script" not in page.tags
@@ -244,7 +269,7 @@ def test_the_report(cli):
 def test_files_from_earlier_releases_open_whole(cli, path):
     assert cli("score", path, "-o", "again.jsonl").status == 0
     rows = [(row["id"], row["group"], row["reward"]) for row in read_jsonl("again.jsonl")]
-    assert rows == [("P1", "P1", 1), ("P1", "P1", 0.45), ("P1", "P1", 0)]
+    assert rows == [("P1", "P1", 1), ("P1", "P1", 0.45), ("P1", "P1", 0), ("-2", "-2", 1)]
 
 
 def test_a_terminal_that_cannot_show_the_reply(tmp_path, monkeypatch):

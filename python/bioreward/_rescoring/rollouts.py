@@ -11,6 +11,7 @@ from bioreward._data.files import is_delimited, read_records
 from bioreward._data.records import Needs, Record
 from bioreward._log import logger
 from bioreward._native import reply_text
+from bioreward._rescoring.inert import ORIGINALS_COLUMN, restored_cells
 from bioreward._task import Task
 from bioreward._tasks import TASKS
 
@@ -33,14 +34,11 @@ class Rollout(NamedTuple):
 
 def read_rollouts(path: Path) -> Iterator[Rollout | ValueError]:
     """One item for each row: the rollout, or what is wrong with the row."""
-    task, holds_only_text, has_parsed_text = None, is_delimited(path), False
-    for row, record in enumerate(_table_rows(path), 1):
+    task = None
+    for row, record in enumerate(_text_rows(path) if is_delimited(path) else _typed_rows(path), 1):
         if isinstance(record, ValueError):
             yield record
             continue
-        if holds_only_text and _parse_saved_messages(record.cells) and not has_parsed_text:
-            logger.info("%s: read completions such as that on %s as messages", path, record.place)
-            has_parsed_text = True
         try:
             rollout = _rollout(row, record.cells, task)
         except (ValueError, TypeError) as error:
@@ -50,7 +48,25 @@ def read_rollouts(path: Path) -> Iterator[Rollout | ValueError]:
             yield rollout
 
 
-def _table_rows(path: Path) -> Iterator[Record | ValueError]:
+def _text_rows(path: Path) -> Iterator[Record | ValueError]:
+    has_parsed_text = False
+    for record in read_records(path, _NEEDS):
+        if isinstance(record, ValueError):
+            yield record
+        elif ORIGINALS_COLUMN in record.cells:
+            # A scored file: its completions are the model's text, whatever they look like.
+            try:
+                yield record._replace(cells=restored_cells(record.cells))
+            except ValueError as error:
+                yield record.error(error)
+        else:
+            if _parse_saved_messages(record.cells) and not has_parsed_text:
+                logger.info("%s: read completions such as %s's as messages", path, record.place)
+                has_parsed_text = True
+            yield record
+
+
+def _typed_rows(path: Path) -> Iterator[Record | ValueError]:
     for record in read_records(path, _NEEDS):
         if isinstance(record, ValueError) or not {"traces", "nodes"} & record.cells.keys():
             yield record

@@ -10,8 +10,9 @@ from typing import Any, TypeAlias
 
 from bioreward._files import replacing
 from bioreward._native import BatchScore
+from bioreward._rescoring.inert import ORIGINALS_COLUMN, inert_cells
 from bioreward._rescoring.rollouts import Rollout
-from bioreward._text import SURROGATE, printable
+from bioreward._text import SURROGATE
 
 Columns: TypeAlias = dict[str, list[Any]]
 Write: TypeAlias = Callable[[Columns], None]
@@ -52,11 +53,14 @@ def scored_file(path: Path) -> Iterator[Write]:
         yield write
 
 
+def _rows(columns: Columns) -> Iterator[dict[str, Any]]:
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
 @contextmanager
 def _json_lines(path: Path) -> Iterator[Write]:
     def write(columns: Columns) -> None:
-        rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-        file.writelines(json.dumps(row) + "\n" for row in rows)
+        file.writelines(json.dumps(row) + "\n" for row in _rows(columns))
 
     with path.open("w", encoding="utf-8", newline="") as file:
         yield write
@@ -66,20 +70,15 @@ def _json_lines(path: Path) -> Iterator[Write]:
 def _delimited(path: Path, delimiter: str) -> Iterator[Write]:
     def write(columns: Columns) -> None:
         if file.tell() == 0:
-            writer.writerow(columns)
-        inert = {name: list(map(_inert, columns[name])) for name in _TEXT_COLUMNS}
-        writer.writerows(zip(*(columns | inert).values(), strict=True))
+            writer.writerow([*columns, ORIGINALS_COLUMN])
+        for row in _rows(columns):
+            texts = {name: row[name] for name in _TEXT_COLUMNS}
+            writer.writerow((row | inert_cells(texts)).values())
 
     with path.open("w", encoding="utf-8", newline="") as file:
         # Quoted, so that a spreadsheet set to another delimiter cannot find a formula mid-cell.
         writer = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
         yield write
-
-
-def _inert(text: str | None) -> str:
-    """Text that no spreadsheet runs and no terminal obeys."""
-    text = printable((text or "").replace("\r\n", "\n").replace("\r", "\n").lstrip(" \t\n"))
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 @contextmanager
