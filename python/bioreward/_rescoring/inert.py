@@ -18,7 +18,7 @@ def inert_cells(texts: Mapping[str, str | None]) -> dict[str, str]:
     cells = {name: _inert(text or "") for name, text in texts.items()}
     altered = {name: text for name, text in texts.items() if text and text != cells[name]}
     # Inert too: it starts with a brace, and holds only printable ASCII.
-    return cells | {ORIGINALS_COLUMN: json.dumps(altered) if altered else ""}
+    return cells | {ORIGINALS_COLUMN: json.dumps(altered)}
 
 
 def restored_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
