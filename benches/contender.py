@@ -21,3 +21,9 @@ class Contender:
     def __str__(self):
         rate, microseconds = 1 / self.seconds_each, self.seconds_each * 1e6
         return f"{self.name:<36}{rate:>14,.1f} /s{microseconds:>16,.2f} us"
+
+
+def scoring_a_batch(name, scorer, replies, golds, **options):
+    return Contender(
+        name, len(replies), lambda: scorer.score_batch(replies, golds, **options).rewards
+    )

@@ -6,7 +6,7 @@ import pytest
 from xted import x_ted_compute
 
 from bioreward import GoGold, GoScorer, reference
-from contender import Contender
+from contender import Contender, scoring_a_batch
 from support import reply_of
 from workload import enlarged, go_rows, preorder, tree_of
 
@@ -17,9 +17,7 @@ GOLDS = [GoGold(row.gold) for row in ROWS] * 10
 
 
 def batch(name, replies=REPLIES, golds=GOLDS, workers=1):
-    return Contender(
-        name, len(replies), lambda: SCORER.score_batch(replies, golds, workers).rewards
-    )
+    return scoring_a_batch(name, SCORER, replies, golds, workers=workers)
 
 
 def json_loads():
@@ -42,9 +40,7 @@ def test_batch(race):
 
 
 def test_batch_against_other_tree_distances(race):
-    zss = Contender(
-        "zss reference", 200, lambda: reference.GoScorer().score_batch(REPLIES[:200], GOLDS[:200])
-    )
+    zss = scoring_a_batch("zss reference", reference.GoScorer(), REPLIES[:200], GOLDS[:200])
     race(batch("score_batch"), (x_ted([row[1:] for row in ROWS]), None), (zss, None), rounds=3)
 
 

@@ -7,7 +7,7 @@ import pytest
 import support
 from bioreward import GoGold, GoScorer, Ontology
 from bioreward.go import evaluate, export_cafa
-from contender import Contender
+from contender import Contender, scoring_a_batch
 from support import close_to, reply_of
 from workload import go_rows
 
@@ -36,12 +36,11 @@ def test_loading(race, unseen_copy):
 def test_scoring(race):
     replies = [reply_of(row.candidates) for row in go_rows()] * 10
     golds = [GoGold(row.gold) for row in go_rows()] * 10
-
-    def batch(name, scorer):
-        return Contender(name, len(replies), lambda: scorer.score_batch(replies, golds).rewards)
-
     with_ontology = GoScorer(ontology=Ontology(*support.real_ontology_files()))
-    race(batch("with the ontology", with_ontology), (batch("without", GoScorer()), 3))
+    race(
+        scoring_a_batch("with the ontology", with_ontology, replies, golds),
+        (scoring_a_batch("without", GoScorer(), replies, golds), 3),
+    )
 
 
 def test_evaluate_against_cafaeval(race, request, tmp_path, unseen_copy):

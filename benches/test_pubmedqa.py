@@ -2,7 +2,7 @@ import pytest
 
 import bioreward
 import pubmedqa_yesno
-from contender import Contender
+from contender import Contender, scoring_a_batch
 from support import invented_questions, write_pubmedqa_hub
 
 ARTIFICIAL_ROWS = 211_269
@@ -14,12 +14,11 @@ def test_batch(race):
         "The treated group did better than controls, and the difference was significant. " * 4
     )
     replies = [f"{reasoning}{i}\n<answer>{golds[i % 2]}</answer>" for i in range(len(golds))]
-
-    def batch(name, scorer):
-        return Contender(name, len(replies), lambda: scorer.score_batch(replies, golds).rewards)
-
     native, reference = bioreward.PubMedQAScorer(), bioreward.reference.PubMedQAScorer()
-    race(batch("score_batch", native), (batch("reference", reference), 1 / 3))
+    race(
+        scoring_a_batch("score_batch", native, replies, golds),
+        (scoring_a_batch("reference", reference, replies, golds), 1 / 3),
+    )
 
 
 @pytest.fixture

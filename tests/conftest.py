@@ -51,10 +51,7 @@ def real_ontology(data):
 @pytest.fixture(scope="session")
 def _hub_folder(data, tmp_path_factory):
     root = tmp_path_factory.mktemp("hub")
-    for split, name in [("train", "rl-reasoning-data"), ("test", "test-data")]:
-        rows = support.read_jsonl(data / "bioreason" / f"{split}.jsonl")
-        path = root / f"wanglab/bioreason-pro-{name}/data/{split}-00000-of-00001.parquet"
-        support.write_parquet(path, rows)
+    support.write_bioreason_hub(root, data / "bioreason/train.jsonl", data / "bioreason/test.jsonl")
     labeled = support.read_jsonl(data / "pubmedqa" / "pqa_labeled.jsonl")
     support.write_pubmedqa_hub(
         root, pqa_labeled=labeled, pqa_artificial=support.invented_questions(200)

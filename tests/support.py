@@ -80,6 +80,13 @@ def write_parquet(path, rows):
     pq.write_table(pa.Table.from_pylist(rows), path)
 
 
+def write_bioreason_hub(root, train_file, test_file):
+    parts = [("rl-reasoning-data", "train", train_file), ("test-data", "test", test_file)]
+    for name, split, file in parts:
+        path = root / f"wanglab/bioreason-pro-{name}/data/{split}-00000-of-00001.parquet"
+        write_parquet(path, read_jsonl(file))
+
+
 def write_pubmedqa_hub(root, **configs):
     folder = root / "qiaojin" / "PubMedQA"
     header = ["---", "configs:"]

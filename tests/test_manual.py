@@ -21,8 +21,8 @@ from support import (
     ROOT,
     invented_questions,
     read_jsonl,
+    write_bioreason_hub,
     write_jsonl,
-    write_parquet,
     write_pubmedqa_hub,
 )
 
@@ -45,9 +45,8 @@ def blocks(page, *languages):
 @pytest.fixture
 def folder(tmp_path, obo, ia):
     """What the manual takes the reader to have, with invented rows under the Hub's names."""
-    for split, name in [("train", "rl-reasoning-data"), ("test", "test-data")]:
-        rows = read_jsonl(Path(bioreward.go.__file__).with_name(f"sample_{split}.jsonl"))
-        write_parquet(tmp_path / f"wanglab/bioreason-pro-{name}/data/{split}-0.parquet", rows)
+    samples = Path(bioreward.go.__file__).parent
+    write_bioreason_hub(tmp_path, samples / "sample_train.jsonl", samples / "sample_test.jsonl")
     pairs = zip(invented_questions(500), sorted(official_test_ids()), strict=True)
     official = [row | {"pubid": int(pmid)} for row, pmid in pairs]
     questions = invented_questions(50)
