@@ -95,6 +95,13 @@ def test_the_pubmedqa_submission(cli, caplog):
         assert warning in caplog.text
 
 
+@pytest.mark.parametrize("pubid", [21645374, 21645374.0, "21645374.0", " 021645374"])
+def test_a_submission_has_plain_pmids_however_they_are_typed(cli, pubid):
+    rows = [label_row("no", pubid=pubid), label_row("yes", pubid="21645374")]
+    assert cli("score", write_jsonl("run.jsonl", rows), "--submission", "out.json").status == 0
+    assert json.loads(Path("out.json").read_text()) == {"21645374": "no"}
+
+
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "tsv", "parquet"])
 def test_a_scored_file_is_in_order_and_scores_the_same_again(cli, suffix):
     replies = [reply_of({MF: GOLD[MF] + terms(*range(i % 9))}) for i in range(2100)]

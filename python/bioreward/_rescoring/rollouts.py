@@ -14,6 +14,7 @@ from bioreward._native import reply_text
 from bioreward._rescoring.inert import ORIGINALS_COLUMN, restored_cells
 from bioreward._task import Task
 from bioreward._tasks import TASKS
+from bioreward.pubmedqa._rows import plain_id
 
 _NEEDS = Needs(("completion",), ("answer",))
 
@@ -113,7 +114,8 @@ def _rollout(row: int, cells: dict[str, Any], task: Task | None) -> Rollout:
     info = cells.get("info")
     info = parse_literal(info) if isinstance(info, str) else info
     info = info if isinstance(info, dict) else {}
-    own_id = _first(info.get("id"), cells.get("protein_id"), cells.get("pubid"))
+    pubid = plain_id(_first(cells.get("pubid")) or "")
+    own_id = _first(info.get("id"), cells.get("protein_id"), pubid)
     # A plain `id` may name the rollout and not its prompt, so it is the last resort.
     group = (
         _first(cells.get("group"), cells.get("example_id"), own_id)

@@ -24,17 +24,23 @@ LAYOUT = Layout(
     samples={"train": Path(__file__).with_name("sample.jsonl")},
 )
 
+_PMID = re.compile(r"[0-9]+")
 _FORMATTED_NUMBER = re.compile(r"\d[\d.,'\s]*([eE][+-]?\d+)?")
+
+
+def plain_id(written: str) -> str:
+    """A PMID without what a table added to it."""
+    # pandas writes whole numbers as floats once a column has a gap.
+    pubid = written.removesuffix(".0")
+    return str(int(pubid)) if _PMID.fullmatch(pubid) else pubid
 
 
 def read_id(record: Record, cells: Cells, *, must_be_pmid: bool) -> str:
     """Empty if the row has none. A PMID that is misread would slip past the official holdout."""
-    # pandas writes whole numbers as floats once a column has a gap.
-    pubid = cells.text(record, "pubid").removesuffix(".0")
-    is_pmid = pubid.isascii() and pubid.isdigit()
-    if not is_pmid and (must_be_pmid or _FORMATTED_NUMBER.fullmatch(pubid)):
+    pubid = plain_id(cells.text(record, "pubid"))
+    if not _PMID.fullmatch(pubid) and (must_be_pmid or _FORMATTED_NUMBER.fullmatch(pubid)):
         raise record.error(f"pubid is {pubid!r:.40}, not a PMID in plain digits")
-    return str(int(pubid)) if is_pmid else pubid
+    return pubid
 
 
 def read_label(record: Record, cells: Cells) -> str:
