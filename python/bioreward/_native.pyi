@@ -8,6 +8,7 @@ _Gold: TypeAlias = GoGold | Mapping[str, Iterable[str] | None] | str
 _Tree: TypeAlias = tuple[Hashable, Sequence[_Tree]]
 
 __all__ = [
+    "ASPECTS",
     "GO_METRICS",
     "PUBMEDQA_METRICS",
     "STATUSES",
@@ -28,6 +29,7 @@ __all__ = [
 
 __version__: str
 STATUSES: tuple[str, ...]
+ASPECTS: tuple[str, ...]
 GO_METRICS: tuple[str, ...]
 PUBMEDQA_METRICS: tuple[str, ...]
 

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use bioreward_core::go::{self, Answer, Aspect, Go, Gold, GoldError, Term, cafa};
-use bioreward_core::reply::Reply;
-use bioreward_core::scorer::{Status, Task};
+use bioreward_core::go::{self, Answer, Go, Gold, GoldError, cafa};
+use bioreward_core::reply::{Reply, ReplyRules};
+use bioreward_core::scorer::Task;
+use bioreward_core::status::Status;
+use bioreward_core::term::{Aspect, Term};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -14,7 +16,7 @@ use pyo3::types::{PyBytes, PyDict, PyMapping, PyString};
 
 use crate::errors::{value_error, wrong_type};
 use crate::ontology::Ontology;
-use crate::reply::HeldReply;
+use crate::reply::hold_reply;
 use crate::results::{BatchScore, Score};
 use crate::scoring::{HeldGold, Pairs, Scoring, hold_each};
 
@@ -149,7 +151,7 @@ impl GoScorer {
         gold: Bound<PyAny>,
     ) -> PyResult<(Option<String>, Vec<String>, Bound<'py, PyDict>)> {
         let py = reply.py();
-        let reply = HeldReply::new(reply)?;
+        let reply = self.scoring.hold(reply)?;
         let text = self.scoring.visible(&reply);
         let explanation = go::explain(text.unwrap_or_default(), &*HeldGoGold::new(gold)?.get()?);
         let aspects = PyDict::new(py);
@@ -194,11 +196,11 @@ fn task(ontology: Option<&Ontology>) -> Go {
 /// The metrics that a scorer with this ontology computes.
 #[pyfunction]
 pub fn go_metrics(ontology: Option<&Ontology>) -> Vec<&'static str> {
-    task(ontology).metric_names().to_vec()
+    task(ontology).metric_names()
 }
 
-fn find_answer(reply: Reply<'_>, require_reasoning_end: bool) -> Answer<'_> {
-    reply.visible(require_reasoning_end).ok().and_then(Answer::find).unwrap_or_default()
+fn find_answer<'a>(reply: Reply<&'a str>, rules: &ReplyRules) -> Answer<'a> {
+    rules.visible(reply).ok().and_then(Answer::find).unwrap_or_default()
 }
 
 /// The distinct IDs that each reply's answer names, in any aspect.
@@ -207,9 +209,9 @@ pub fn predicted_terms(
     replies: &Bound<PyAny>,
     require_reasoning_end: bool,
 ) -> PyResult<Vec<Vec<String>>> {
+    let rules = ReplyRules { require_reasoning_end, ..Default::default() };
     hold_each(replies, "reply", |reply| {
-        let mut terms =
-            find_answer(HeldReply::new(reply)?.get(), require_reasoning_end).terms().concat();
+        let mut terms = find_answer(hold_reply(reply, &rules)?.as_deref(), &rules).terms().concat();
         terms.sort();
         terms.dedup();
         Ok(ids(&terms))
@@ -225,19 +227,23 @@ pub fn cafa_overlaps(
     require_reasoning_end: bool,
 ) -> PyResult<Vec<f64>> {
     let py = replies.py();
+    let rules = ReplyRules { require_reasoning_end, ..Default::default() };
     let unknown_gold_term = std::sync::OnceLock::new();
-    let results =
-        Pairs::<HeldGoGold>::new(replies, golds)?.map(py, 2 * 3 * 3, 1, |reply, gold, row| {
-            let comparison =
-                cafa::compare(&ontology.0, find_answer(reply, require_reasoning_end).terms(), gold);
+    let results = Pairs::<HeldGoGold>::new(replies, golds, &rules)?.map(
+        py,
+        2 * 3 * 3,
+        1,
+        |reply, gold, row| {
+            let comparison = cafa::compare(&ontology.0, find_answer(reply, &rules).terms(), gold);
             let overlaps = [comparison.counts, comparison.weights]
-                .map(|each| each.map(|o| [o.hit, o.extra, o.missed]));
+                .map(|[mf, bp, cc]| [bp, cc, mf].map(|o| [o.hit, o.extra, o.missed]));
             row.copy_from_slice(overlaps.as_flattened().as_flattened());
             if let Some(term) = comparison.unknown_gold_term {
                 unknown_gold_term.get_or_init(|| term);
             }
             Status::Ok
-        })?;
+        },
+    )?;
     if let Some(&term) = unknown_gold_term.get() {
         warn_of_release(py, term)?;
     }

@@ -2,6 +2,7 @@
 
 mod errors;
 mod go;
+mod messages;
 mod ontology;
 mod pubmedqa;
 mod reply;
@@ -11,19 +12,20 @@ mod trees;
 
 #[pyo3::pymodule]
 mod _native {
-    use bioreward_core::go::METRICS;
-    use bioreward_core::scorer::Status;
+    use bioreward_core::status::Status;
+    use bioreward_core::term::Aspect;
+    use bioreward_core::{go, pubmedqa};
     use pyo3::prelude::*;
     use pyo3::types::PyTuple;
 
     #[pymodule_export]
     use crate::go::{GoGold, GoScorer, cafa_overlaps, go_metrics, predicted_terms};
     #[pymodule_export]
+    use crate::messages::reply_text;
+    #[pymodule_export]
     use crate::ontology::Ontology;
     #[pymodule_export]
     use crate::pubmedqa::PubMedQAScorer;
-    #[pymodule_export]
-    use crate::reply::reply_text;
     #[pymodule_export]
     use crate::results::{BatchScore, Score};
     #[pymodule_export]
@@ -34,7 +36,8 @@ mod _native {
         let py = module.py();
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("STATUSES", PyTuple::new(py, Status::ALL.map(Status::name))?)?;
-        module.add("GO_METRICS", PyTuple::new(py, METRICS)?)?;
-        module.add("PUBMEDQA_METRICS", PyTuple::new(py, bioreward_core::pubmedqa::METRICS)?)
+        module.add("ASPECTS", PyTuple::new(py, Aspect::ALL.map(Aspect::key))?)?;
+        module.add("GO_METRICS", PyTuple::new(py, go::all_metric_names())?)?;
+        module.add("PUBMEDQA_METRICS", PyTuple::new(py, pubmedqa::Metrics::NAMES)?)
     }
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bioreward_core::go::Term;
 use bioreward_core::ontology;
+use bioreward_core::term::Term;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use bioreward_core::pubmedqa::{Answer, Label, PubMedQa};
+use bioreward_core::pubmedqa::{Label, PubMedQa, format_problems};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::errors::{value_error, wrong_type};
-use crate::reply::HeldReply;
 use crate::results::{BatchScore, Score};
 use crate::scoring::{HeldGold, Scoring};
 
@@ -54,12 +53,8 @@ impl PubMedQAScorer {
 
     /// The graded text and its format problems.
     fn _explain(&self, reply: Bound<PyAny>) -> PyResult<(Option<String>, Vec<String>)> {
-        let reply = HeldReply::new(reply)?;
+        let reply = self.0.hold(reply)?;
         let text = self.0.visible(&reply);
-        let problems = match text.and_then(Answer::find) {
-            Some(answer) => answer.format_problems(),
-            None => vec!["there is no <answer>...</answer> block".to_owned()],
-        };
-        Ok((text.map(str::to_owned), problems))
+        Ok((text.map(str::to_owned), format_problems(text.unwrap_or_default())))
     }
 }

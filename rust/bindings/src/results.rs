@@ -1,6 +1,6 @@
 //! Scores as Python sees them. Numbers become Python objects only when they are asked for.
 
-use bioreward_core::scorer::Status;
+use bioreward_core::status::Status;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple};

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use bioreward_core::batch::{self, Job, Results, Stopped};
-use bioreward_core::reply::Reply;
-use bioreward_core::scorer::{Scorer, Status, Task};
+use bioreward_core::reply::{Reply, ReplyRules};
+use bioreward_core::scorer::{Scorer, Task};
+use bioreward_core::status::Status;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
 
 use crate::errors::{at_index, value_error, wrong_type};
-use crate::reply::HeldReply;
+use crate::reply::{HeldReply, hold_reply};
 use crate::results::{BatchScore, Score, metric_names};
 
 /// A smaller reply is scored in less time than it can take to win the GIL back.
@@ -30,9 +31,9 @@ pub struct Pairs<G> {
 }
 
 impl<G: HeldGold> Pairs<G> {
-    pub fn new(replies: &Bound<PyAny>, golds: &Bound<PyAny>) -> PyResult<Self> {
-        let (replies, golds) =
-            (hold_each(replies, "reply", HeldReply::new)?, hold_each(golds, "gold", G::new)?);
+    pub fn new(replies: &Bound<PyAny>, golds: &Bound<PyAny>, rules: &ReplyRules) -> PyResult<Self> {
+        let replies = hold_each(replies, "reply", |reply| hold_reply(reply, rules))?;
+        let golds = hold_each(golds, "gold", G::new)?;
         if replies.len() != golds.len() {
             return Err(value_error(format!(
                 "got {} replies and {} golds; each reply needs one",
@@ -49,7 +50,7 @@ impl<G: HeldGold> Pairs<G> {
         py: Python,
         width: usize,
         workers: usize,
-        fill: impl Fn(Reply, &G::Gold, &mut [f64]) -> Status + Sync,
+        fill: impl Fn(Reply<&str>, &G::Gold, &mut [f64]) -> Status + Sync,
     ) -> PyResult<Results<Status>> {
         let job = PairJob { pairs: self, width, fill };
         let poll = || Python::attach(|py| py.check_signals());
@@ -93,7 +94,9 @@ struct PairJob<'a, G, F> {
     fill: F,
 }
 
-impl<G: HeldGold, F: Fn(Reply, &G::Gold, &mut [f64]) -> Status + Sync> Job for PairJob<'_, G, F> {
+impl<G: HeldGold, F: Fn(Reply<&str>, &G::Gold, &mut [f64]) -> Status + Sync> Job
+    for PairJob<'_, G, F>
+{
     type Output = Status;
     type Error = PyErr;
 
@@ -106,11 +109,11 @@ impl<G: HeldGold, F: Fn(Reply, &G::Gold, &mut [f64]) -> Status + Sync> Job for P
     }
 
     fn size(&self, index: usize) -> usize {
-        self.pairs.replies[index].get().size()
+        self.pairs.replies[index].size()
     }
 
     fn run(&self, index: usize, row: &mut [f64]) -> PyResult<Status> {
-        Ok((self.fill)(self.pairs.replies[index].get(), &*self.pairs.golds[index].get()?, row))
+        Ok((self.fill)(self.pairs.replies[index].as_deref(), &*self.pairs.golds[index].get()?, row))
     }
 }
 
@@ -135,8 +138,12 @@ impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
             )));
         }
         Ok(Self {
-            names: metric_names(py, names)?,
-            scorer: Scorer::new(task, weights, require_reasoning_end),
+            names: metric_names(py, &names)?,
+            scorer: Scorer::new(
+                task,
+                weights,
+                ReplyRules { require_reasoning_end, ..Default::default() },
+            ),
         })
     }
 
@@ -146,9 +153,9 @@ impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
         gold: Bound<PyAny>,
     ) -> PyResult<Score> {
         let py = reply.py();
-        let (reply, gold) = (HeldReply::new(reply)?, G::new(gold)?);
-        let (reply, gold) = (reply.get(), &*gold.get()?);
-        let mut row = vec![0.0; self.scorer.row_width()];
+        let (reply, gold) = (self.hold(reply)?, G::new(gold)?);
+        let (reply, gold) = (reply.as_deref(), &*gold.get()?);
+        let mut row = vec![0.0; self.row_width(py)];
         let mut score = || self.scorer.score(reply, gold, &mut row);
         let status = if reply.size() < DETACH_FROM_BYTES { score() } else { py.detach(score) };
         Ok(Score { names: self.names.clone_ref(py), row, status })
@@ -170,15 +177,29 @@ impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
             }
         };
         let py = replies.py();
-        let score =
-            |reply: Reply, gold: &T::Gold, row: &mut [f64]| self.scorer.score(reply, gold, row);
-        let results =
-            Pairs::<G>::new(replies, golds)?.map(py, self.scorer.row_width(), workers, score)?;
+        let score = |reply: Reply<&str>, gold: &T::Gold, row: &mut [f64]| {
+            self.scorer.score(reply, gold, row)
+        };
+        let results = Pairs::<G>::new(replies, golds, &self.scorer.rules)?.map(
+            py,
+            self.row_width(py),
+            workers,
+            score,
+        )?;
         Ok(BatchScore::from_rows(self.names.clone_ref(py), results.values, results.outputs))
     }
 
     /// The text that is graded, if any is.
     pub fn visible<'a>(&self, reply: &'a HeldReply) -> Option<&'a str> {
-        reply.get().visible(self.scorer.require_reasoning_end).ok()
+        self.scorer.rules.visible(reply.as_deref()).ok()
+    }
+
+    pub fn hold(&self, reply: Bound<PyAny>) -> PyResult<HeldReply> {
+        hold_reply(reply, &self.scorer.rules)
+    }
+
+    /// The reward, then the metrics.
+    fn row_width(&self, py: Python) -> usize {
+        1 + self.names.bind(py).len()
     }
 }

@@ -5,11 +5,14 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use crate::columns::columns;
 use crate::reply::SPACE;
-use crate::scorer::{Status, Task};
+use crate::scorer::Task;
+use crate::status::Status;
 
-pub const METRICS: [&str; 5] =
-    ["correct_label", "format_reward", "answered_yes", "answered_no", "answered_maybe"];
+columns! {
+    Metrics { correct_label, format_reward, answered_yes, answered_no, answered_maybe }
+}
 
 /// Punctuation and Markdown that models put around a label.
 const DECORATION: [char; 7] = ['.', '!', '*', '_', '`', '"', '\''];
@@ -74,19 +77,21 @@ impl<'a> Answer<'a> {
         let label = Label::ALL.into_iter().find(|label| text.eq_ignore_ascii_case(label.name()));
         Some(Self { text, label, blocks })
     }
+}
 
-    /// Why the answer earns no format credit.
-    pub fn format_problems(&self) -> Vec<String> {
-        let mut problems = Vec::new();
-        if self.blocks > 1 {
-            problems
-                .push(format!("there are {} <answer> blocks; the last was graded", self.blocks));
-        }
-        if self.label.is_none() {
-            problems.push(format!("the label {:?} is not yes, no or maybe", self.text));
-        }
-        problems
+/// Why a visible text earns no format credit.
+pub fn format_problems(text: &str) -> Vec<String> {
+    let Some(answer) = Answer::find(text) else {
+        return vec!["there is no <answer>...</answer> block".to_owned()];
+    };
+    let mut problems = Vec::new();
+    if answer.blocks > 1 {
+        problems.push(format!("there are {} <answer> blocks; the last was graded", answer.blocks));
     }
+    if answer.label.is_none() {
+        problems.push(format!("the label {:?} is not yes, no or maybe", answer.text));
+    }
+    problems
 }
 
 pub struct PubMedQa;
@@ -94,18 +99,24 @@ pub struct PubMedQa;
 impl Task for PubMedQa {
     type Gold = Label;
 
-    fn metric_names(&self) -> &'static [&'static str] {
-        &METRICS
+    fn metric_names(&self) -> Vec<&'static str> {
+        Metrics::NAMES.to_vec()
     }
 
-    fn measure(&self, text: &str, gold: &Label, metrics: &mut [f64]) -> Status {
+    fn measure(&self, text: &str, gold: &Label, mut row: &mut [f64]) -> Status {
         let Some(Answer { label, blocks, .. }) = Answer::find(text) else {
             return Status::NoAnswer;
         };
         let well_formed = blocks == 1 && label.is_some();
-        let [yes, no, maybe] = Label::ALL.map(|each| label == Some(each));
-        metrics
-            .copy_from_slice(&[label == Some(*gold), well_formed, yes, no, maybe].map(f64::from));
+        let answered = |each| f64::from(label == Some(each));
+        Metrics {
+            correct_label: answered(*gold),
+            format_reward: f64::from(well_formed),
+            answered_yes: answered(Label::Yes),
+            answered_no: answered(Label::No),
+            answered_maybe: answered(Label::Maybe),
+        }
+        .write(&mut row);
         if well_formed { Status::Ok } else { Status::LooseFormat }
     }
 }

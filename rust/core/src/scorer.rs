@@ -1,44 +1,13 @@
-//! What every task shares: statuses, and the weighted sum that makes metrics a reward.
+//! What every task shares: the weighted sum that makes metrics a reward.
 
-use crate::reply::Reply;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Ok,
-    LooseFormat,
-    NoTerms,
-    NoAnswer,
-    UnfinishedReasoning,
-    TooLong,
-}
-
-impl Status {
-    pub const ALL: [Self; 6] = [
-        Self::Ok,
-        Self::LooseFormat,
-        Self::NoTerms,
-        Self::NoAnswer,
-        Self::UnfinishedReasoning,
-        Self::TooLong,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::LooseFormat => "loose_format",
-            Self::NoTerms => "no_terms",
-            Self::NoAnswer => "no_answer",
-            Self::UnfinishedReasoning => "unfinished_reasoning",
-            Self::TooLong => "too_long",
-        }
-    }
-}
+use crate::reply::{Reply, ReplyRules};
+use crate::status::Status;
 
 /// One kind of question, and how answers to it are measured.
 pub trait Task: Sync {
     type Gold;
 
-    fn metric_names(&self) -> &'static [&'static str];
+    fn metric_names(&self) -> Vec<&'static str>;
 
     /// Measures a reply's visible text into `metrics`, which holds one zero for each name.
     fn measure(&self, text: &str, gold: &Self::Gold, metrics: &mut [f64]) -> Status;
@@ -46,29 +15,24 @@ pub trait Task: Sync {
 
 pub struct Scorer<T> {
     pub task: T,
-    pub require_reasoning_end: bool,
+    pub rules: ReplyRules,
     /// The metrics that count, by index.
     weights: Vec<(usize, f64)>,
 }
 
 impl<T: Task> Scorer<T> {
     /// `weights` holds one weight for each of the task's metrics.
-    pub fn new(task: T, weights: &[f64], require_reasoning_end: bool) -> Self {
+    pub fn new(task: T, weights: &[f64], rules: ReplyRules) -> Self {
         assert_eq!(weights.len(), task.metric_names().len(), "one weight for each metric");
         let weights =
             weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
-        Self { task, require_reasoning_end, weights }
+        Self { task, rules, weights }
     }
 
-    /// The length of a row of results: the reward, then the metrics.
-    pub fn row_width(&self) -> usize {
-        1 + self.task.metric_names().len()
-    }
-
-    /// Scores `reply` into `row`, which holds zeros.
-    pub fn score(&self, reply: Reply, gold: &T::Gold, row: &mut [f64]) -> Status {
+    /// Scores `reply` into `row`, which holds a zero for the reward and then one for each metric.
+    pub fn score(&self, reply: Reply<&str>, gold: &T::Gold, row: &mut [f64]) -> Status {
         let metrics = &mut row[1..];
-        let status = match reply.visible(self.require_reasoning_end) {
+        let status = match self.rules.visible(reply) {
             Ok(text) => self.task.measure(text, gold, metrics),
             Err(status) => status,
         };

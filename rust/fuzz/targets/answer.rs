@@ -4,10 +4,11 @@
 
 use std::sync::LazyLock;
 
-use bioreward_core::go::{self, Answer, Go, Gold, METRICS};
+use bioreward_core::go::{self, Answer, Go, Gold};
 use bioreward_core::pubmedqa::{Label, PubMedQa};
-use bioreward_core::reply::Reply;
-use bioreward_core::scorer::{Status, Task};
+use bioreward_core::reply::{Reply, ReplyRules};
+use bioreward_core::scorer::Task;
+use bioreward_core::status::Status;
 
 static GOLD: LazyLock<Gold> = LazyLock::new(|| {
     r#"{"molecular_function": ["GO:0004672", "GO:0005524"], "biological_process": ["GO:0006468"]}"#
@@ -18,13 +19,13 @@ static GOLD: LazyLock<Gold> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|reply: &str| {
     let _ = reply.parse::<Gold>();
     let _ = bioreward_core::json::distance(reply, "[1]");
-    let Ok(text) = Reply::Text(reply).visible(false) else { return };
+    let Ok(text) = ReplyRules::default().visible(Reply::new(reply)) else { return };
     PubMedQa.measure(text, &Label::Yes, &mut vec![0.0; PubMedQa.metric_names().len()]);
 
     let task = Go::default();
     let mut metrics = vec![0.0; task.metric_names().len()];
     let status = task.measure(text, &GOLD, &mut metrics);
-    let metric = |name| metrics[METRICS.iter().position(|&each| each == name).unwrap()];
+    let metric = |name| metrics[task.metric_names().iter().position(|&each| each == name).unwrap()];
     assert!(metrics.iter().all(|value| (0.0..=10_000.0).contains(value)));
     assert_eq!(
         go::explain(text, &GOLD).format_problems.is_empty(),

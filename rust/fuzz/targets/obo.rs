@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use bioreward_core::go::Aspect;
 use bioreward_core::ontology::Ontology;
+use bioreward_core::term::Aspect;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (obo, ia) = text.split_once('\0').unwrap_or((text, ""));

@@ -2,9 +2,10 @@
 
 use jiter::Peek;
 
-use super::term::{Aspect, Term, read_plain_list};
+use super::plain_list::read_plain_list;
 use crate::json::{Cursor, JsonError, Problem};
 use crate::reply::SPACE;
+use crate::term::{Aspect, Term};
 
 pub(super) const SUMMARY_KEY: &str = "functional_summary";
 

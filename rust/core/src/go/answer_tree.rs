@@ -1,9 +1,10 @@
 //! `go_ted_score`: how close an answer's JSON tree is to gold's.
 
+use super::Gold;
 use super::answer::{Answer, SUMMARY_KEY};
-use super::{Aspect, Gold, Term};
 use crate::json::{Document, Kind, Labels, NodeId};
 use crate::ted::{self, Places, three_lists};
+use crate::term::{Aspect, Term};
 
 /// The cost of Zhang-Shasha grows with the sum of the nodes' depths. This is some 6,600 terms.
 const MAX_DEPTH_SUM: usize = 20_000;
@@ -18,7 +19,7 @@ pub(super) fn tree_score(
     gold: &Gold,
 ) -> f64 {
     if !answer.has_extra_keys && answer.lists.iter().all(|list| list.junk == 0) {
-        return flat_score(places, repeats, gold);
+        return flat_score(in_tree_order(places), repeats, gold);
     }
     let document = answer_document(answer);
     match flat_lists(&document, gold) {
@@ -38,13 +39,22 @@ pub fn tree_score_by_zhang_shasha(answer: &Answer, gold: &Gold) -> f64 {
     general_score(&answer_document(answer), repeats, gold)
 }
 
+fn in_tree_order<T: Copy>(by_aspect: [T; 3]) -> [T; 3] {
+    let mut ordered = by_aspect;
+    Aspect::ALL
+        .into_iter()
+        .for_each(|aspect| ordered[aspect.rank_in_tree()] = by_aspect[aspect as usize]);
+    ordered
+}
+
+/// `lists` are in the tree's order.
 fn flat_score(lists: [&[Places]; 3], repeats: usize, gold: &Gold) -> f64 {
     let leaves: usize = lists.iter().map(|list| list.len()).sum();
     let depth_sum = 1 + 2 * lists.len() + 3 * leaves;
     if depth_sum > MAX_DEPTH_SUM {
         return 0.0;
     }
-    similarity(three_lists::distance(lists, gold.lengths()), leaves - repeats, gold)
+    similarity(three_lists::distance(lists, in_tree_order(gold.lengths())), leaves - repeats, gold)
 }
 
 fn general_score(answer: &Document, repeats: usize, gold: &Gold) -> f64 {

@@ -1,7 +1,8 @@
 //! A prediction against gold as CAFA compares them: both propagated to all their ancestors.
 
-use super::{Gold, Term};
+use super::Gold;
 use crate::ontology::Ontology;
+use crate::term::{Term, sum_over_aspects};
 
 /// How two sets of terms overlap, as numbers of terms or as sums of their weights.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,7 +44,7 @@ impl Comparison {
         let with_gold =
             self.counts.iter().filter(|counts| counts.hit + counts.missed > 0.0).count();
         // An aspect without gold has no hits, so it adds nothing.
-        overlaps.iter().map(|overlap| overlap.f1()).sum::<f64>() / with_gold.max(1) as f64
+        sum_over_aspects(overlaps.map(Overlap::f1)) / with_gold.max(1) as f64
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::answer::SUMMARY_KEY;
 use super::answer_tree::{extra_keys, items, named_term, parse};
-use super::{Answer, Aspect, Gold, Term};
+use super::{Answer, Gold};
 use crate::json::{Document, JsonError, Kind};
+use crate::term::{Aspect, Term};
 
 #[derive(Debug, Default)]
 pub struct AspectExplanation {

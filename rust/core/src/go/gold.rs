@@ -6,9 +6,10 @@ use jiter::Peek;
 use rustc_hash::FxHashMap;
 
 use super::answer::MAX_VALUES;
-use super::term::{Aspect, Term, read_plain_list};
+use super::plain_list::read_plain_list;
 use crate::json::{Cursor, JsonError};
 use crate::ted::Places;
+use crate::term::{Aspect, Term};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GoldError {
@@ -34,6 +35,7 @@ pub enum GoldError {
 pub struct Gold {
     /// Sorted, without repeats.
     lists: [Vec<Term>; 3],
+    /// Where each term stands in gold's JSON tree.
     places: FxHashMap<Term, Places>,
 }
 
@@ -49,9 +51,9 @@ impl Gold {
             size => size,
         };
         let mut places = FxHashMap::with_capacity_and_hasher(size, Default::default());
-        for (aspect, list) in lists.iter().enumerate() {
+        for (aspect, list) in Aspect::ALL.into_iter().zip(&lists) {
             for (index, &term) in list.iter().enumerate() {
-                places.entry(term).or_insert(Places::NOWHERE).set(aspect, index);
+                places.entry(term).or_insert(Places::NOWHERE).set(aspect.rank_in_tree(), index);
             }
         }
         Ok(Self { lists, places })

@@ -3,31 +3,46 @@
 use std::sync::{Arc, OnceLock};
 
 use super::answer_tree::tree_score;
-use super::{Answer, Gold, Term, cafa};
+use super::{Answer, Gold, cafa};
+use crate::columns::columns;
 use crate::ontology::Ontology;
-use crate::scorer::{Status, Task};
+use crate::scorer::Task;
+use crate::status::Status;
+use crate::term::{Aspect, Term, sum_over_aspects};
 
-/// Every metric. The last three need an ontology, and the very last its IA weights too.
-pub const METRICS: [&str; 17] = [
-    "json_format_score",
-    "go_f1_mean",
-    "go_f1_all_aspects",
-    "go_ted_score",
-    "aspect_presence_accuracy",
-    "go_mf_f1",
-    "go_bp_f1",
-    "go_cc_f1",
-    "go_pair_f1",
-    "go_pair_precision",
-    "go_pair_recall",
-    "go_term_count",
-    "go_repeat_count",
-    "empty_aspect_accuracy",
-    "go_cafa_f1",
-    "go_unknown_term_rate",
-    "go_cafa_f1_weighted",
-];
-const EXACT_METRICS: usize = 14;
+columns! {
+    /// The metrics that compare IDs.
+    ExactMetrics {
+        json_format_score,
+        go_f1_mean,
+        go_f1_all_aspects,
+        go_ted_score,
+        aspect_presence_accuracy,
+        go_mf_f1,
+        go_bp_f1,
+        go_cc_f1,
+        go_pair_f1,
+        go_pair_precision,
+        go_pair_recall,
+        go_term_count,
+        go_repeat_count,
+        empty_aspect_accuracy,
+    }
+}
+
+columns! {
+    /// The metrics that need an ontology.
+    OntologyMetrics { go_cafa_f1, go_unknown_term_rate }
+}
+
+columns! {
+    /// The metrics that need its information accretion too.
+    WeightedMetrics { go_cafa_f1_weighted }
+}
+
+pub fn all_metric_names() -> Vec<&'static str> {
+    [ExactMetrics::NAMES, OntologyMetrics::NAMES, WeightedMetrics::NAMES].concat()
+}
 
 #[derive(Default)]
 pub struct Go {
@@ -49,28 +64,36 @@ impl Go {
 impl Task for Go {
     type Gold = Gold;
 
-    fn metric_names(&self) -> &'static [&'static str] {
-        let with_ontology =
-            self.ontology.as_ref().map_or(0, |ontology| 2 + usize::from(ontology.has_ia()));
-        &METRICS[..EXACT_METRICS + with_ontology]
+    fn metric_names(&self) -> Vec<&'static str> {
+        match &self.ontology {
+            None => ExactMetrics::NAMES.to_vec(),
+            Some(ontology) if ontology.has_ia() => all_metric_names(),
+            Some(_) => [ExactMetrics::NAMES, OntologyMetrics::NAMES].concat(),
+        }
     }
 
-    fn measure(&self, text: &str, gold: &Gold, metrics: &mut [f64]) -> Status {
+    fn measure(&self, text: &str, gold: &Gold, mut row: &mut [f64]) -> Status {
         let Some(answer) = Answer::find(text) else { return Status::NoAnswer };
         let is_strict = answer.is_strict();
-        metrics[0] = f64::from(is_strict);
+        let json_format_score = f64::from(is_strict);
         if answer.terms().iter().all(|terms| terms.is_empty()) {
+            ExactMetrics { json_format_score, ..Default::default() }.write(&mut row);
             return Status::NoTerms;
         }
-        let (exact, with_ontology) = metrics.split_at_mut(EXACT_METRICS);
-        exact[1..].copy_from_slice(&content_metrics(&answer, gold));
+        exact_metrics(&answer, gold, json_format_score).write(&mut row);
         if let Some(ontology) = &self.ontology {
             let comparison = cafa::compare(ontology, answer.terms(), gold);
             if let Some(term) = comparison.unknown_gold_term {
                 self.unknown_gold_term.get_or_init(|| term);
             }
-            let values = [comparison.f1(), comparison.unknown_term_rate, comparison.weighted_f1()];
-            with_ontology.copy_from_slice(&values[..with_ontology.len()]);
+            OntologyMetrics {
+                go_cafa_f1: comparison.f1(),
+                go_unknown_term_rate: comparison.unknown_term_rate,
+            }
+            .write(&mut row);
+            if ontology.has_ia() {
+                WeightedMetrics { go_cafa_f1_weighted: comparison.weighted_f1() }.write(&mut row);
+            }
         }
         if is_strict { Status::Ok } else { Status::LooseFormat }
     }
@@ -93,8 +116,7 @@ fn ratio_or_one(part: usize, whole: usize) -> f64 {
     if whole == 0 { 1.0 } else { f64::from(part as u32) / f64::from(whole as u32) }
 }
 
-/// The exact metrics after the format score, in the order of [`METRICS`].
-fn content_metrics(answer: &Answer, gold: &Gold) -> [f64; EXACT_METRICS - 1] {
+fn exact_metrics(answer: &Answer, gold: &Gold, json_format_score: f64) -> ExactMetrics {
     let terms = answer.terms();
     let mut all_places = Vec::with_capacity(terms.iter().map(|terms| terms.len()).sum());
     for terms in terms {
@@ -105,12 +127,13 @@ fn content_metrics(answer: &Answer, gold: &Gold) -> [f64; EXACT_METRICS - 1] {
     let places = [first, second, third];
 
     let (mut total, mut repeats) = (Counts::default(), 0);
-    let aspects: [Counts; 3] = std::array::from_fn(|aspect| {
+    let aspects = Aspect::ALL.map(|aspect| {
+        let (rank, aspect) = (aspect.rank_in_tree(), aspect as usize);
         let (mut hits, mut distinct, mut previous) = (0, 0, None);
         for (&term, places) in terms[aspect].iter().zip(places[aspect]) {
             let is_new = previous.replace(term) != Some(term);
             distinct += usize::from(is_new);
-            hits += usize::from(is_new & places.is_in(aspect));
+            hits += usize::from(is_new & places.is_in(rank));
         }
         let counts = Counts {
             hits,
@@ -127,21 +150,27 @@ fn content_metrics(answer: &Answer, gold: &Gold) -> [f64; EXACT_METRICS - 1] {
     let count = |test: fn(&Counts) -> bool| aspects.iter().filter(|counts| test(counts)).count();
     let with_gold = count(|counts| counts.gold > 0);
     let f1 = aspects.map(Counts::f1);
-    let [bp_f1, cc_f1, mf_f1] = f1;
-    [
-        (0..3).filter(|&aspect| aspects[aspect].gold > 0).map(|aspect| f1[aspect]).sum::<f64>()
-            / with_gold as f64,
-        (bp_f1 + cc_f1 + mf_f1) / 3.0,
-        tree_score(answer, places, repeats, gold),
-        ratio_or_one(count(|counts| (counts.predicted > 0) == (counts.gold > 0)), 3),
-        mf_f1,
-        bp_f1,
-        cc_f1,
-        total.f1(),
-        ratio_or_one(total.hits, total.predicted),
-        ratio_or_one(total.hits, total.gold),
-        total.predicted as f64,
-        repeats as f64,
-        ratio_or_one(count(|counts| counts.gold == 0 && counts.predicted == 0), 3 - with_gold),
-    ]
+    let f1_where_gold = aspects.map(|counts| if counts.gold > 0 { counts.f1() } else { 0.0 });
+    ExactMetrics {
+        json_format_score,
+        go_f1_mean: sum_over_aspects(f1_where_gold) / with_gold as f64,
+        go_f1_all_aspects: sum_over_aspects(f1) / 3.0,
+        go_ted_score: tree_score(answer, places, repeats, gold),
+        aspect_presence_accuracy: ratio_or_one(
+            count(|counts| (counts.predicted > 0) == (counts.gold > 0)),
+            3,
+        ),
+        go_mf_f1: f1[Aspect::MolecularFunction as usize],
+        go_bp_f1: f1[Aspect::BiologicalProcess as usize],
+        go_cc_f1: f1[Aspect::CellularComponent as usize],
+        go_pair_f1: total.f1(),
+        go_pair_precision: ratio_or_one(total.hits, total.predicted),
+        go_pair_recall: ratio_or_one(total.hits, total.gold),
+        go_term_count: total.predicted as f64,
+        go_repeat_count: repeats as f64,
+        empty_aspect_accuracy: ratio_or_one(
+            count(|counts| counts.gold == 0 && counts.predicted == 0),
+            3 - with_gold,
+        ),
+    }
 }

@@ -6,11 +6,10 @@ pub mod cafa;
 mod explain;
 mod gold;
 mod metrics;
-mod term;
+mod plain_list;
 
 pub use answer::Answer;
 pub use answer_tree::tree_score_by_zhang_shasha;
 pub use explain::{AspectExplanation, Explanation, explain};
 pub use gold::{Gold, GoldError};
-pub use metrics::{Go, METRICS};
-pub use term::{Aspect, Term};
+pub use metrics::{Go, all_metric_names};

@@ -2,7 +2,7 @@
 
 use super::obo::{Obo, Stanza};
 use super::{Node, NodeId, Ontology, ParseError};
-use crate::go::Term;
+use crate::term::Term;
 
 pub(super) fn build(obo: Obo) -> Result<Ontology, ParseError> {
     let mut ontology = Ontology { release: obo.release, ..Ontology::default() };

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Ontology, ParseError};
-use crate::go::Term;
+use crate::term::Term;
 
 /// IA is in bits, and real values are below 20. The bound keeps every sum finite.
 const MAX_WEIGHT: f64 = 1e9;

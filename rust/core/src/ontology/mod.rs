@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use file::FileError;
 
-use crate::go::{Aspect, Term};
+use crate::term::{Aspect, Term};
 
 /// What is wrong with the text of an OBO or IA file.
 #[derive(Debug, thiserror::Error)]

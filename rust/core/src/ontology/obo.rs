@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Ontology, ParseError};
-use crate::go::{Aspect, Term};
+use crate::term::{Aspect, Term};
 
 /// One `[Term]` stanza.
 #[derive(Default)]

@@ -4,30 +4,40 @@ use std::fmt;
 
 use crate::reply::SPACE;
 
-/// The aspects, in the order of their keys in a JSON tree. Arrays of three are in this order.
+/// The aspects, in the order of the prompt. Arrays of three are in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aspect {
+    MolecularFunction,
     BiologicalProcess,
     CellularComponent,
-    MolecularFunction,
 }
 
 impl Aspect {
     pub const ALL: [Self; 3] =
-        [Self::BiologicalProcess, Self::CellularComponent, Self::MolecularFunction];
+        [Self::MolecularFunction, Self::BiologicalProcess, Self::CellularComponent];
 
     /// The aspect's JSON key, which is also its OBO namespace.
     pub fn key(self) -> &'static str {
-        ["biological_process", "cellular_component", "molecular_function"][self as usize]
+        ["molecular_function", "biological_process", "cellular_component"][self as usize]
     }
 
     pub fn from_key(key: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|aspect| aspect.key() == key)
     }
 
-    pub fn root(self) -> Term {
-        Term([8150, 5575, 3674][self as usize])
+    /// Where the aspect stands in a JSON tree, whose keys are sorted.
+    pub(crate) fn rank_in_tree(self) -> usize {
+        [2, 0, 1][self as usize]
     }
+
+    pub fn root(self) -> Term {
+        Term([3674, 8150, 5575][self as usize])
+    }
+}
+
+/// The sum of one value for each aspect. The grouping fixes the last bit of released scores.
+pub(crate) fn sum_over_aspects([function, process, component]: [f64; 3]) -> f64 {
+    function + (process + component)
 }
 
 /// The seven digits of a GO ID. Terms sort as their IDs do.
@@ -48,7 +58,7 @@ impl Term {
     }
 
     #[inline]
-    fn from_id(id: &[u8; 10]) -> Option<Self> {
+    pub(crate) fn from_id(id: &[u8; 10]) -> Option<Self> {
         if id.starts_with(b"GO:") { Self::from_digits(id) } else { None }
     }
 
@@ -71,38 +81,6 @@ impl fmt::Display for Term {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "GO:{:07}", self.0)
     }
-}
-
-/// Reads a JSON array of at most `limit` plainly written exact IDs, and returns them with the
-/// array's length in bytes. Anything else is left to the JSON parser.
-///
-/// Such arrays are most of a reply, and fixed-width items need no search for their end.
-pub(super) fn read_plain_list(json: &[u8], limit: usize) -> Option<(Vec<Term>, usize)> {
-    fn skip_space(mut bytes: &[u8]) -> &[u8] {
-        while let [b' ' | b'\t' | b'\r' | b'\n', rest @ ..] = bytes {
-            bytes = rest;
-        }
-        bytes
-    }
-
-    let mut rest = skip_space(json.strip_prefix(b"[")?);
-    if let [b']', after @ ..] = rest {
-        return Some((Vec::new(), json.len() - after.len()));
-    }
-    let mut terms = Vec::with_capacity(64);
-    while terms.len() < limit {
-        let ([b'"', id @ .., b'"'], after) = rest.split_first_chunk::<12>()? else { return None };
-        terms.push(Term::from_id(id)?);
-        rest = match after {
-            [b',', b' ', b'"', ..] => &after[2..],
-            _ => match skip_space(after) {
-                [b',', after @ ..] => skip_space(after),
-                [b']', after @ ..] => return Some((terms, json.len() - after.len())),
-                _ => return None,
-            },
-        };
-    }
-    None
 }
 
 #[cfg(test)]

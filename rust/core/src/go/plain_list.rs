@@ -1,0 +1,35 @@
+//! Lists of IDs as models nearly always write them, read without a JSON parser.
+
+use crate::term::Term;
+
+/// Reads a JSON array of at most `limit` plainly written exact IDs, and returns them with the
+/// array's length in bytes. Anything else is left to the JSON parser.
+///
+/// Such arrays are most of a reply, and fixed-width items need no search for their end.
+pub(super) fn read_plain_list(json: &[u8], limit: usize) -> Option<(Vec<Term>, usize)> {
+    fn skip_space(mut bytes: &[u8]) -> &[u8] {
+        while let [b' ' | b'\t' | b'\r' | b'\n', rest @ ..] = bytes {
+            bytes = rest;
+        }
+        bytes
+    }
+
+    let mut rest = skip_space(json.strip_prefix(b"[")?);
+    if let [b']', after @ ..] = rest {
+        return Some((Vec::new(), json.len() - after.len()));
+    }
+    let mut terms = Vec::with_capacity(64);
+    while terms.len() < limit {
+        let ([b'"', id @ .., b'"'], after) = rest.split_first_chunk::<12>()? else { return None };
+        terms.push(Term::from_id(id)?);
+        rest = match after {
+            [b',', b' ', b'"', ..] => &after[2..],
+            _ => match skip_space(after) {
+                [b',', after @ ..] => skip_space(after),
+                [b']', after @ ..] => return Some((terms, json.len() - after.len())),
+                _ => return None,
+            },
+        };
+    }
+    None
+}

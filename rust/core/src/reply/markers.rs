@@ -1,0 +1,143 @@
+//! The markers around a model's reasoning, and the search for them from the end of a reply.
+
+use std::convert::Infallible;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+
+/// Each model family's opener, and its closers.
+const FAMILIES: &[(&str, &[&str])] = &[
+    ("<think>", &["</think>"]),
+    // gpt-oss, with its special tokens and without.
+    ("<|channel|>analysis", &["<|channel|>final<|message|>", "assistantfinal"]),
+];
+
+/// Most answers fit in the first window. Later ones grow, so that a long search needs few.
+const WINDOW: Range<usize> = 1 << 10..64 << 10;
+
+#[derive(Clone, Debug)]
+pub struct Markers {
+    /// Finds them all in one vectorised pass. The openers come first.
+    finder: AhoCorasick,
+    opener_count: usize,
+}
+
+/// What the markers say about a text.
+pub(super) struct Reasoning {
+    /// The position just past the closer that ends last.
+    pub end: Option<usize>,
+    /// Whether an opener follows that, which means that the reasoning was cut off.
+    pub is_open: bool,
+}
+
+/// Text that is read one window at a time, so that only its end need ever become UTF-8.
+pub trait Windowed {
+    type Window: AsRef<[u8]>;
+    type Error;
+
+    /// The number of positions, which may be bytes or characters.
+    fn length(&self) -> usize;
+    /// The UTF-8 of a range of positions.
+    fn window(&self, range: Range<usize>) -> Result<Self::Window, Self::Error>;
+    /// How many positions some UTF-8 takes up.
+    fn length_of(bytes: &[u8]) -> usize;
+}
+
+impl<'a> Windowed for &'a str {
+    type Window = &'a [u8];
+    type Error = Infallible;
+
+    fn length(&self) -> usize {
+        self.len()
+    }
+
+    fn window(&self, range: Range<usize>) -> Result<&'a [u8], Infallible> {
+        Ok(&self.as_bytes()[range])
+    }
+
+    fn length_of(bytes: &[u8]) -> usize {
+        bytes.len()
+    }
+}
+
+impl Default for Markers {
+    fn default() -> Self {
+        static BUILT_IN: LazyLock<Markers> = LazyLock::new(|| Markers::of(FAMILIES));
+        BUILT_IN.clone()
+    }
+}
+
+impl Markers {
+    fn of(families: &[(&str, &[&str])]) -> Self {
+        let openers = families.iter().map(|(opener, _)| opener);
+        let closers = families.iter().flat_map(|(_, closers)| *closers);
+        let finder = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(openers.chain(closers))
+            .expect("markers are few and short");
+        Self { finder, opener_count: families.len() }
+    }
+
+    /// Only forward search is vectorised, so this searches forwards in windows taken from the
+    /// end: reasoning before the answer is never read.
+    pub(super) fn reasoning<T: Windowed>(&self, text: &T) -> Result<Reasoning, T::Error> {
+        let (mut unread, mut last_opener) = (text.length(), None);
+        loop {
+            // A window answers for the markers that end in it, wherever they start.
+            let size = ((text.length() - unread) / 4).clamp(WINDOW.start, WINDOW.end);
+            let start = unread.saturating_sub(size);
+            let margin = start.saturating_sub(self.finder.max_pattern_len());
+            let window = text.window(margin..unread)?;
+            let position = |offset| margin + T::length_of(&window.as_ref()[..offset]);
+
+            let (opener, closer) = self.last_in(window.as_ref());
+            last_opener = last_opener.max(opener.map(position));
+            let end = closer.map(position).filter(|&end| end > start);
+            if end.is_some() || start == 0 {
+                let is_open = last_opener.is_some_and(|opener| opener >= end.unwrap_or(0));
+                return Ok(Reasoning { end, is_open });
+            }
+            unread = start;
+        }
+    }
+
+    /// Where the last opener starts, and where the last closer ends.
+    fn last_in(&self, window: &[u8]) -> (Option<usize>, Option<usize>) {
+        let (mut opener, mut closer, mut from) = (None, None, 0);
+        while let Some(found) = self.finder.find(Input::new(window).range(from..)) {
+            if found.pattern().as_usize() < self.opener_count {
+                opener = Some(found.start());
+            } else {
+                closer = closer.max(Some(found.end()));
+            }
+            // Markers may overlap.
+            from = found.start() + 1;
+        }
+        (opener, closer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markers_are_found_across_every_window_boundary() {
+        let markers = Markers::default();
+        for &(opener, closers) in FAMILIES {
+            for length in 0..3000 {
+                let (before, after) = ("é".repeat(700) + "</think>é", "x".repeat(length));
+                let read = |marker| {
+                    let Ok(found) = markers.reasoning(&&*format!("{before}{marker}{after}"));
+                    (found.end, found.is_open)
+                };
+                assert_eq!(read(opener), (Some(before.len() - "é".len()), true));
+                for closer in closers {
+                    assert_eq!(read(closer), (Some(before.len() + closer.len()), false));
+                }
+            }
+        }
+    }
+}
