@@ -3,10 +3,11 @@
 from typing import Any
 
 from bioreward import _verifiers
-from bioreward._data.examples import Part
-from bioreward._types import StrPath, Weights
+from bioreward._base.data import Part
+from bioreward._base.options import StrPath
+from bioreward._base.scorer import Weights
 from bioreward.go._data import GoData
-from bioreward.go._profiles import DEFAULT_PROFILE
+from bioreward.go._scoring import GoScoring
 from bioreward.go._task import GO
 
 # verifiers v1 takes its taskset, harness and environment from `__all__`.
@@ -15,25 +16,27 @@ __all__ = ["load_environment"]
 if "v1" in _verifiers.installed_apis():
     __all__ += _V1_EXPORTS
 
+_DATA, _SCORING = GoData(), GoScoring()
+
 
 def __getattr__(name: str) -> Any:
     return _verifiers.v1_export(__name__, name, _V1_EXPORTS)
 
 
 def load_environment(
-    dataset_name: str = GoData.dataset_name,
-    split: str = GoData.split,
-    num_examples: int = GoData.num_examples,
-    max_sequence_chars: int = GoData.max_sequence_chars,
-    max_candidate_chars: int = GoData.max_candidate_chars,
-    include_protein_function: bool = GoData.include_protein_function,
-    reward_profile: str = DEFAULT_PROFILE,
+    dataset_name: str = _DATA.dataset_name,
+    split: str = _DATA.split,
+    num_examples: int = _DATA.num_examples,
+    max_sequence_chars: int = _DATA.max_sequence_chars,
+    max_candidate_chars: int = _DATA.max_candidate_chars,
+    include_protein_function: bool = _DATA.include_protein_function,
+    reward_profile: str = _SCORING.reward_profile,
     *,
-    eval_dataset_name: str | None = GoData.eval_dataset_name,
-    eval_split: str | None = GoData.eval_split,
-    num_eval_examples: int = GoData.num_eval_examples,
-    exclude_eval_overlap: bool = GoData.exclude_eval_overlap,
-    revision: str | None = GoData.revision,
+    eval_dataset_name: str | None = _DATA.eval_dataset_name,
+    eval_split: str | None = _DATA.eval_split,
+    num_eval_examples: int = _DATA.num_eval_examples,
+    exclude_eval_overlap: bool = _DATA.exclude_eval_overlap,
+    revision: str | None = _DATA.revision,
     system_prompt: str | None = None,
     reward_weights: Weights | None = None,
     require_reasoning_end: bool = False,
@@ -46,4 +49,24 @@ def load_environment(
 
     docs/environments.md describes each argument.
     """
-    return _verifiers.load(GO, **locals())
+    data = GoData.checked(
+        dataset_name=dataset_name,
+        split=split,
+        num_examples=num_examples,
+        max_sequence_chars=max_sequence_chars,
+        max_candidate_chars=max_candidate_chars,
+        include_protein_function=include_protein_function,
+        eval_dataset_name=eval_dataset_name,
+        eval_split=eval_split,
+        num_eval_examples=num_eval_examples,
+        exclude_eval_overlap=exclude_eval_overlap,
+        revision=revision,
+    )
+    scoring = GoScoring.checked(
+        reward_profile=reward_profile,
+        reward_weights=reward_weights,
+        require_reasoning_end=require_reasoning_end,
+        ontology=ontology,
+        ia=ia,
+    )
+    return _verifiers.load(GO, data, scoring, system_prompt=system_prompt, part=part, api=api)

@@ -5,21 +5,14 @@ import verifiers.v1 as vf
 from bioreward._verifiers import v1
 from bioreward._verifiers.v1 import LocalEnv, OneRequestHarness
 from bioreward.go._data import GoData
-from bioreward.go._profiles import DEFAULT_PROFILE
+from bioreward.go._scoring import GoScoring
 from bioreward.go._task import GO
 
 __all__ = ["GoTaskset", "LocalEnv", "OneRequestHarness"]
 
 
-class GoTaskConfig(v1.ScoringConfig):
+class GoTaskConfig(v1.ScoringConfig, GoScoring):
     TASK = GO
-
-    reward_profile: str = DEFAULT_PROFILE
-    """Which weights make the reward."""
-    ontology: str | None = None
-    """The path of go-basic.obo, which adds the CAFA metrics."""
-    ia: str | None = None
-    """The path of IA.txt, which adds go_cafa_f1_weighted."""
 
 
 class GoTasksetConfig(v1.RowsConfig, GoData):

@@ -4,7 +4,7 @@ from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 
 from bioreward import go, pubmedqa
-from bioreward._explanation import Explanation
+from bioreward._base.explanation import Explanation
 from bioreward._native import (
     BatchScore,
     GoGold,

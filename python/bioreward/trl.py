@@ -4,30 +4,30 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
-from bioreward._task import Scorer, logged_columns
-from bioreward._types import Reply
-from bioreward.go._scorer import GoScorer
-from bioreward.pubmedqa._scorer import PubMedQAScorer
+from bioreward._base.scorer import Reply, Scorer, logged_columns
+from bioreward._base.task import AnyTask
+from bioreward.go._task import GO
+from bioreward.pubmedqa._task import PUBMEDQA
 
 __all__ = ["go_reward", "pubmedqa_reward"]
 
 
-def go_reward(*args: Any, **kwargs: Any) -> Callable[..., list[float]]:
+def go_reward(reward_profile: str = GO.profiles[0], **options: Any) -> Callable[..., list[float]]:
     """Takes the arguments of `GoScorer`."""
-    return _RewardFunction("go_reward", GoScorer(*args, **kwargs))
+    return _RewardFunction("go_reward", GO, reward_profile=reward_profile, **options)
 
 
-def pubmedqa_reward(**kwargs: Any) -> Callable[..., list[float]]:
+def pubmedqa_reward(**options: Any) -> Callable[..., list[float]]:
     """Takes the arguments of `PubMedQAScorer`."""
-    return _RewardFunction("pubmedqa_reward", PubMedQAScorer(**kwargs))
+    return _RewardFunction("pubmedqa_reward", PUBMEDQA, **options)
 
 
 class _RewardFunction:
     """A class, because a closure would not pickle."""
 
-    def __init__(self, name: str, scorer: Scorer) -> None:
+    def __init__(self, name: str, task: AnyTask, **options: Any) -> None:
         self.__name__ = name
-        self._scorer = scorer
+        self._scorer: Scorer = task.scoring_type.checked(**options).scorer()
 
     def __call__(
         self,

@@ -1,18 +1,17 @@
 """A reward function for verl, on the files that `bioreward export --format verl` writes."""
 
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from bioreward._task import Scorer, logged_metrics
-from bioreward._tasks import TASKS
-from bioreward._types import Reply
-from bioreward._weights import checked_weights
+from bioreward._base.scorer import Reply, Scorer, checked_weights, logged_metrics
+from bioreward._base.task import AnyTask
+from bioreward._registry import TASKS
 
 __all__ = ["compute_score"]
 
 # verl adds these when a reward model is enabled. Any other stranger is a misspelt argument.
 _VERL_ARGUMENTS = ("reward_router_address", "reward_model_tokenizer")
-_ALL_METRICS = [metric for task in TASKS.values() for metric in task.metrics]
 
 
 def compute_score(
@@ -25,27 +24,45 @@ def compute_score(
     """
     if data_source not in TASKS:
         raise ValueError(f"unknown data_source {data_source!r}; expected {' or '.join(TASKS)}")
-    arguments = {name: value for name, value in kwargs.items() if name not in _VERL_ARGUMENTS}
-    weights = arguments.pop("reward_weights", None)
-    if weights is not None:
-        weights = tuple(checked_weights(weights, _ALL_METRICS).items())
-    scorers, zeros = _scorers(weights, **arguments)
+    options = {name: _hashable(kwargs[name]) for name in kwargs if name not in _VERL_ARGUMENTS}
+    scorers, zeros = _scorers(*TASKS.values(), **options)
     score = scorers[data_source].score(solution_str, ground_truth)
     return {"score": score.reward, **zeros, **logged_metrics(score)}
 
 
+class _FrozenMapping(dict[str, Any]):
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self))
+
+
+def _hashable(value: Any) -> Any:
+    """verl passes its own kinds of list and mapping, anew for each rollout."""
+    if isinstance(value, Mapping):
+        return _FrozenMapping(value)
+    return tuple(value) if isinstance(value, Sequence) and not isinstance(value, str) else value
+
+
 @lru_cache(maxsize=32)
-def _scorers(
-    weights: tuple[tuple[str, float], ...] | None, **arguments: Any
-) -> tuple[dict[str, Scorer], dict[str, float]]:
-    """Gives each task the arguments, and the weights, that it knows."""
-    known = {name for task in TASKS.values() for name in task.scorer_parameters}
-    if unknown := sorted(arguments.keys() - known):
+def _scorers(*tasks: AnyTask, **options: Any) -> tuple[dict[str, Scorer], dict[str, float]]:
+    """Gives each task the options, the profile and the weights that it knows."""
+    known = {name for task in tasks for name in task.scoring_type.model_fields}
+    if unknown := sorted(options.keys() - known):
         raise ValueError(f"unknown argument {unknown[0]!r}; expected {', '.join(sorted(known))}")
+    profile, weights = options.pop("reward_profile", None), options.pop("reward_weights", None)
+    profiles = [name for task in tasks for name in task.profiles]
+    if profile not in (None, *profiles):
+        raise ValueError(
+            f"unknown reward_profile {profile!r}; the profiles are {', '.join(profiles)}"
+        )
+    metrics = [metric for task in tasks for metric in task.metrics]
+    weights = {} if weights is None else checked_weights(weights, metrics)
 
     scorers = {}
-    for task in TASKS.values():
-        own = {name: arguments[name] for name in task.scorer_parameters if name in arguments}
-        own_weights = {metric: weight for metric, weight in weights or () if metric in task.metrics}
-        scorers[task.id] = task.scorer_type(reward_weights=own_weights or None, **own)
+    for task in tasks:
+        own = {name: options[name] for name in task.scoring_type.model_fields if name in options}
+        if profile in task.profiles:
+            own["reward_profile"] = profile
+        own_weights = {metric: weights[metric] for metric in weights if metric in task.metrics}
+        scoring = task.scoring_type.checked(reward_weights=own_weights or None, **own)
+        scorers[task.id] = scoring.scorer()
     return scorers, {name: 0.0 for scorer in scorers.values() for name in scorer.metric_names}

@@ -3,9 +3,10 @@
 from typing import Any, Literal
 
 from bioreward import _verifiers
-from bioreward._data.examples import Part
-from bioreward._types import Weights
+from bioreward._base.data import Part
+from bioreward._base.scorer import Weights
 from bioreward.pubmedqa._data import PubMedQAData
+from bioreward.pubmedqa._scoring import PubMedQAScoring
 from bioreward.pubmedqa._task import PUBMEDQA
 
 # verifiers v1 takes its taskset, harness and environment from `__all__`.
@@ -14,21 +15,23 @@ __all__ = ["load_environment"]
 if "v1" in _verifiers.installed_apis():
     __all__ += _V1_EXPORTS
 
+_DATA = PubMedQAData()
+
 
 def __getattr__(name: str) -> Any:
     return _verifiers.v1_export(__name__, name, _V1_EXPORTS)
 
 
 def load_environment(
-    num_examples: int = PubMedQAData.num_examples,
-    config: str = PubMedQAData.config,
+    num_examples: int = _DATA.num_examples,
+    config: str = _DATA.config,
     *,
-    dataset_name: str = PubMedQAData.dataset_name,
-    holdout: Literal["random", "official"] = PubMedQAData.holdout,
-    seed: int = PubMedQAData.seed,
-    balance: bool = PubMedQAData.balance,
-    num_eval_examples: int = PubMedQAData.num_eval_examples,
-    revision: str | None = PubMedQAData.revision,
+    dataset_name: str = _DATA.dataset_name,
+    holdout: Literal["random", "official"] = _DATA.holdout,
+    seed: int = _DATA.seed,
+    balance: bool = _DATA.balance,
+    num_eval_examples: int = _DATA.num_eval_examples,
+    revision: str | None = _DATA.revision,
     system_prompt: str | None = None,
     reward_weights: Weights | None = None,
     require_reasoning_end: bool = False,
@@ -39,4 +42,18 @@ def load_environment(
 
     docs/environments.md describes each argument.
     """
-    return _verifiers.load(PUBMEDQA, **locals())
+    data = PubMedQAData.checked(
+        num_examples=num_examples,
+        config=config,
+        dataset_name=dataset_name,
+        holdout=holdout,
+        seed=seed,
+        balance=balance,
+        num_eval_examples=num_eval_examples,
+        revision=revision,
+    )
+    scoring = PubMedQAScoring.checked(
+        reward_weights=reward_weights,
+        require_reasoning_end=require_reasoning_end,
+    )
+    return _verifiers.load(PUBMEDQA, data, scoring, system_prompt=system_prompt, part=part, api=api)

@@ -5,12 +5,13 @@ import verifiers.v1 as vf
 from bioreward._verifiers import v1
 from bioreward._verifiers.v1 import LocalEnv, OneRequestHarness
 from bioreward.pubmedqa._data import PubMedQAData
+from bioreward.pubmedqa._scoring import PubMedQAScoring
 from bioreward.pubmedqa._task import PUBMEDQA
 
 __all__ = ["LocalEnv", "OneRequestHarness", "PubMedQATaskset"]
 
 
-class PubMedQATaskConfig(v1.ScoringConfig):
+class PubMedQATaskConfig(v1.ScoringConfig, PubMedQAScoring):
     TASK = PUBMEDQA
 
 

@@ -9,7 +9,7 @@ import pytest
 import bioreason_go_rl
 import bioreward
 import pubmedqa_yesno
-from bioreward._tasks import TASKS
+from bioreward._registry import TASKS
 from bioreward._verifiers import installed_apis
 from bioreward._verifiers.scripted import run_rollouts, scripted_model
 from policy import varied_reply
@@ -106,8 +106,8 @@ def test_a_missing_api_names_the_release_it_needs(missing):
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_an_entry_point_takes_every_argument_with_the_same_default(task):
     entry = inspect.signature(import_module(task.id.replace("-", "_")).load_environment).parameters
-    for name, parameter in {**task.data_parameters, **task.scorer_parameters}.items():
-        assert entry[name].default == parameter.default
+    for name, field in (task.data_type.model_fields | task.scoring_type.model_fields).items():
+        assert entry[name].default == field.default
 
 
 @only_v1

@@ -1,7 +1,7 @@
 import pytest
 
 import bioreward
-from bioreward._tasks import TASKS
+from bioreward._registry import TASKS
 from support import close_to
 
 pytestmark = pytest.mark.slow
@@ -17,13 +17,13 @@ pytestmark = pytest.mark.slow
 )
 def test_two_grpo_steps(model_name, tmp_path, task, reward, metric):
     trl = pytest.importorskip("trl")
-    perfect_reply = next(t for t in TASKS.values() if metric in t.metrics).perfect_reply
+    [owner] = [each for each in TASKS.values() if metric in each.metrics]
     returned = []
 
     # The untrained model earns 0, which would teach it nothing. This second function pays for
     # one reply in each group, so that our rewards can be seen to reach the gradient.
     def half_perfect(completions, answer, log_metric, **columns):
-        swapped = [perfect_reply(answer[0]), *completions[1:]]
+        swapped = [owner.perfect_reply(answer[0], owner.scoring_type()), *completions[1:]]
         returned.append(reward(completions=swapped, answer=answer))
         return returned[-1]
 

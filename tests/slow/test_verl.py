@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from bioreward import GoGold, GoScorer, Ontology
-from bioreward._tasks import TASKS
+from bioreward._registry import TASKS
 from support import MF, reply_of, terms
 
 pytestmark = pytest.mark.slow
@@ -39,7 +39,8 @@ def test_verl_reads_our_export_and_calls_our_reward(cli, model_name):
     async def score_each():
         manager, results = load_reward_manager(config, tokenizer), []
         for row in (dataset[index] for index in range(len(dataset))):
-            reply = TASKS[row["data_source"]].perfect_reply(row["reward_model"]["ground_truth"])
+            task = TASKS[row["data_source"]]
+            reply = task.perfect_reply(row["reward_model"]["ground_truth"], task.scoring_type())
             tokens = torch.tensor(tokenizer.encode(reply + tokenizer.eos_token))
             row |= {"responses": tokens, "attention_mask": torch.ones_like(tokens)}
             results.append(

@@ -6,8 +6,10 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Any, Literal, TypeAlias, get_args
 
-from bioreward._data.examples import PARTS, Part, check_choice
-from bioreward._task import Task
+from bioreward._base.data import PARTS, Data, Part
+from bioreward._base.options import check_choice
+from bioreward._base.scoring import Scoring
+from bioreward._base.task import AnyTask
 
 Api: TypeAlias = Literal["auto", "classic", "v1"]
 
@@ -27,15 +29,12 @@ def v1_export(package: str, name: str, exports: Collection[str]) -> Any:
     raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
 
-def load(task: Task, *, system_prompt: str | None, part: Part, api: Api, **arguments: Any) -> Any:
-    """Checks the configuration before it reads any data, then reads `part` so bad data fails now.
-
-    `arguments` holds the task's data arguments and its scorer's.
-    """
+def load(
+    task: AnyTask, data: Data, scoring: Scoring, *, system_prompt: str | None, part: Part, api: Api
+) -> Any:
+    """Reads `part` at once, so that bad data fails now and not in the first training step."""
     check_choice("api", api, get_args(Api))
     check_choice("part", part, PARTS)
-    data_arguments = {name: arguments.pop(name) for name in task.data_parameters}
-    scorer = task.scorer_type(**arguments)
     if api == "auto":
         api = installed_apis()[0]
     elif api not in installed_apis():
@@ -44,9 +43,8 @@ def load(task: Task, *, system_prompt: str | None, part: Part, api: Api, **argum
     if api == "classic":
         from bioreward._verifiers import classic
 
-        prompt = task.system_prompt if system_prompt is None else system_prompt
-        return classic.load(task.id, task.data_type(**data_arguments), scorer, prompt, part)
+        return classic.load(task.id, data, scoring.scorer(), system_prompt, part)
 
     from bioreward._verifiers import v1
 
-    return v1.load(task.id, data_arguments, arguments, system_prompt, part)
+    return v1.load(task.id, data, scoring, system_prompt, part)

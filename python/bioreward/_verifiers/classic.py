@@ -10,18 +10,18 @@ from typing import Any
 
 import verifiers
 
-from bioreward._data.examples import Part, to_dataset
-from bioreward._task import Data, Scorer, logged_columns, logged_metrics, status_metrics
-from bioreward._types import Reply
+from bioreward._base.data import Data, Part
+from bioreward._base.scorer import Reply, Scorer, logged_columns, logged_metrics, status_metrics
+from bioreward._readers.dataset import as_dataset
 
 # The installed release may have no classic API for a type checker to read.
 vf: Any = verifiers
 
 
-def load(env_id: str, data: Data, scorer: Scorer, system_prompt: str, part: Part) -> Any:
+def load(env_id: str, data: Data, scorer: Scorer, system_prompt: str | None, part: Part) -> Any:
     @cache
     def dataset(part: Part) -> Any:
-        return to_dataset(data.load(part), system_prompt)
+        return as_dataset(data, part, system_prompt)
 
     dataset(part)
     return vf.SingleTurnEnv(

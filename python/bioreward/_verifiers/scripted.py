@@ -14,7 +14,7 @@ from aiohttp import web
 KEY_VARIABLE = "BIOREWARD_SCRIPTED_KEY"
 
 
-class Rollout(NamedTuple):
+class Graded(NamedTuple):
     reward: float
     metrics: dict[str, float]
 
@@ -58,13 +58,13 @@ def scripted_model(script: Callable[[str, str], str | None]) -> Iterator[str]:
         loop.close()
 
 
-async def run_rollouts(env: Any, base_url: str, model: str, repeats: int = 1) -> list[Rollout]:
+async def run_rollouts(env: Any, base_url: str, model: str, repeats: int = 1) -> list[Graded]:
     """Rolls out each training example, in order, on either API. Nothing is saved or uploaded."""
     run = _run_v1 if hasattr(env, "taskset") else _run_classic
     return await run(env, base_url, model, repeats)
 
 
-async def _run_v1(env: Any, base_url: str, model: str, repeats: int) -> list[Rollout]:
+async def _run_v1(env: Any, base_url: str, model: str, repeats: int) -> list[Graded]:
     import verifiers.v1 as vf
 
     client = vf.EvalClientConfig(base_url=base_url, api_key_var=KEY_VARIABLE)
@@ -79,12 +79,10 @@ async def _run_v1(env: Any, base_url: str, model: str, repeats: int) -> list[Rol
                 *(error for trace in episode.traces for error in trace.errors),
             ]
             raise ConnectionError(f"a rollout failed: {errors}")
-    return [
-        Rollout(trace.reward, trace.metrics) for episode in episodes for trace in episode.traces
-    ]
+    return [Graded(trace.reward, trace.metrics) for episode in episodes for trace in episode.traces]
 
 
-async def _run_classic(env: Any, base_url: str, model: str, repeats: int) -> list[Rollout]:
+async def _run_classic(env: Any, base_url: str, model: str, repeats: int) -> list[Graded]:
     config = import_module("verifiers.types").ClientConfig
     results = await env.generate(
         env.get_dataset().repeat(repeats),
@@ -98,4 +96,4 @@ async def _run_classic(env: Any, base_url: str, model: str, repeats: int) -> lis
     for output in outputs:
         if output.get("error"):
             raise ConnectionError(f"a rollout failed: {output['error']}")
-    return [Rollout(output["reward"], output["metrics"]) for output in outputs]
+    return [Graded(output["reward"], output["metrics"]) for output in outputs]

@@ -2,34 +2,26 @@
 
 import json
 import math
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import aiohttp
 import verifiers.v1 as vf
-from pydantic import model_validator
 
-from bioreward._data.examples import Example, Part, chat_messages
-from bioreward._task import Scorer, Task, logged_metrics
+from bioreward._base.data import Data, Part
+from bioreward._base.example import Example, chat_messages
+from bioreward._base.scorer import Scorer, logged_metrics
+from bioreward._base.scoring import Scoring
+from bioreward._base.task import AnyTask
 
 
-def load(
-    env_id: str,
-    data_arguments: Mapping[str, Any],
-    scorer_arguments: Mapping[str, Any],
-    system_prompt: str | None,
-    part: Part,
-) -> Any:
-    def plain(arguments: Mapping[str, Any]) -> dict[str, Any]:
-        return {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in arguments.items()}
-
-    taskset = plain(data_arguments) | {
+def load(env_id: str, data: Data, scoring: Scoring, system_prompt: str | None, part: Part) -> Any:
+    taskset = dict(data) | {
         "id": env_id,
         "part": part,
         "system_prompt_text": system_prompt,
-        "task": plain(scorer_arguments),
+        "task": dict(scoring),
     }
     env: Any = vf.load_environment(vf.resolve_env_config({"taskset": taskset}))
     _ = env.taskset.examples
@@ -37,36 +29,31 @@ def load(
 
 
 class ScoringConfig(vf.TaskConfig):
-    """The scorer's arguments. A server worker rebuilds the scorer from these alone."""
+    """A subclass also inherits its task's `Scoring`. A worker rebuilds the scorer from it alone."""
 
-    TASK: ClassVar[Task]
+    TASK: ClassVar[AnyTask]
 
-    reward_weights: dict[str, float] | None = None
-    """Metric to weight, in place of the usual weights."""
-    require_reasoning_end: bool = False
-    """Give 0 to a reply without a reasoning closer such as `</think>`."""
-
-    def scorer(self) -> Scorer:
-        names = type(self).model_fields.keys() - vf.TaskConfig.model_fields.keys()
-        arguments = json.dumps({name: getattr(self, name) for name in sorted(names)})
-        return _scorer(self.TASK, arguments)
-
-    @model_validator(mode="after")
-    def _fail_before_the_first_rollout(self) -> Self:
+    def scorer(self) -> Any:
+        options = {name: getattr(self, name) for name in self.TASK.scoring_type.model_fields}
         try:
-            self.scorer()
+            return _scorer(self.TASK, json.dumps(options, default=_refuse_object))
         except OSError as error:
+            # pydantic reports only this kind as a fault in the config.
             raise ValueError(error) from None
-        return self
 
 
 @lru_cache(maxsize=32)
-def _scorer(task: Task, arguments: str) -> Scorer:
-    return task.scorer_type(**json.loads(arguments))
+def _scorer(task: AnyTask, options: str) -> Scorer:
+    scorer: Scorer = task.scoring_type.checked(**json.loads(options)).scorer()
+    return scorer
+
+
+def _refuse_object(value: object) -> None:
+    raise ValueError(f"verifiers sends its workers the config as text: name {value!r} by its path")
 
 
 class RowsConfig(vf.TasksetConfig):
-    """A subclass also inherits its task's dataclass of data arguments."""
+    """A subclass also inherits its task's `Data`."""
 
     part: Part = "train"
     """Which rows are served."""
@@ -98,8 +85,9 @@ class ScoredTask(vf.Task[ExampleData, vf.State, ScoringConfigT]):
     async def validate(self, runtime: vf.Runtime) -> bool:
         """Whether a well-formed reply made from gold gets full marks."""
         task, gold = self.config.TASK, self.data.answer
-        scorer = task.scorer_type()
-        score = scorer.score(task.perfect_reply(gold), gold)
+        scoring = task.scoring_type.checked()
+        scorer = scoring.scorer()
+        score = scorer.score(task.perfect_reply(gold, scoring), gold)
         return score.status == "ok" and math.isclose(score.reward, sum(scorer.weights.values()))
 
 
@@ -110,14 +98,16 @@ class ServesRows:
     task_type: Any
 
     @cached_property
-    def examples(self) -> list[Example]:
-        task: Task = self.config.task.TASK
-        arguments = {name: getattr(self.config, name) for name in task.data_parameters}
-        return task.data_type(**arguments).load(self.config.part)
+    def data(self) -> Data:
+        data: Data = self.config.task.TASK.data_type.within(self.config)
+        return data
+
+    @cached_property
+    def examples(self) -> Sequence[Example]:
+        return self.data.load(self.config.part)
 
     def load(self) -> Iterator[Any]:
-        text = self.config.system_prompt_text
-        system_prompt = self.config.task.TASK.system_prompt if text is None else text or None
+        system_prompt = self.data.instructions(self.config.system_prompt_text) or None
         task_type = self.task_type()
         for index, example in enumerate(self.examples):
             fields = {
@@ -126,7 +116,7 @@ class ServesRows:
                 "name": example.info["id"],
                 "prompt": example.user_prompt,
                 "system_prompt": system_prompt,
-                "answer": example.answer,
+                "answer": example.gold,
                 "info": example.info,
             }
             yield task_type(ExampleData.model_validate(fields), self.config.task)

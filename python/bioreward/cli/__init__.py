@@ -9,23 +9,31 @@ from functools import cache, partial
 
 import click
 
-from bioreward import __version__
-from bioreward._text import printable, shortened
+from bioreward._base.text import printable, shortened
+from bioreward._native import __version__
 from bioreward.cli import _audit, _demo, _explain, _export, _score
+from bioreward.cli._task_commands import for_each_task, with_scoring
 
 __all__ = ["main"]
 
 
-@click.group(
-    commands=[_demo.demo, _score.score, _explain.explain, _audit.audit, _export.export],
-    context_settings={
-        "help_option_names": ["-h", "--help"],
-        "token_normalize_func": lambda token: token.replace("_", "-"),
-    },
-)
-@click.version_option(__version__)
-def _cli() -> None:
-    """Exact, fast rewards for biomedical reasoning."""
+def _commands() -> click.Command:
+    """Built for each run, from the tasks that are registered by then."""
+    group = click.Group(
+        commands=[
+            _demo.demo,
+            with_scoring(_score.score),
+            with_scoring(_explain.explain),
+            for_each_task(with_scoring(_audit.audit)),
+            for_each_task(_export.export),
+        ],
+        help="Exact, fast rewards for biomedical reasoning.",
+        context_settings={
+            "help_option_names": ["-h", "--help"],
+            "token_normalize_func": lambda token: token.replace("_", "-"),
+        },
+    )
+    return click.version_option(__version__)(group)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -41,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         warn_once = cache(partial(_complain, "warning"))
         warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
         try:
-            return _cli.main(arguments, "bioreward", standalone_mode=False) or 0
+            return _commands().main(arguments, "bioreward", standalone_mode=False) or 0
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             return error.exit_code

@@ -1,47 +1,74 @@
 """`bioreward audit`."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from bioreward import _audit
-from bioreward._data.examples import Part
-from bioreward._scorer_choice import ScorerChoice
-from bioreward._tables import Table
-from bioreward._task import Data, Task
+from bioreward._base.data import Data, Part
+from bioreward._base.example import Example
+from bioreward._base.table import Table
+from bioreward._base.task import AnyTask
+from bioreward._runs.baselines import baseline_rewards, best_baseline
+from bioreward._runs.choice import ScoringChoice
 from bioreward.cli._console import print_json, print_table
-from bioreward.cli._options import for_each_task, json_option, scorer_options
+from bioreward.cli._flags import json_option
 
 
-@for_each_task
 @click.command()
 @json_option
-@scorer_options
-def audit(task: Task, data: Data, part: Part, as_json: bool, choice: ScorerChoice) -> None:
+def audit(task: AnyTask, data: Data, part: Part, as_json: bool, choice: ScoringChoice) -> None:
     """Score policies that know nothing, to see what a model must beat."""
-    findings = _audit.audit(task, data, part, choice.scorers(task, default_profiles=task.profiles))
+    scorings = choice.scorings(task, default_profiles=task.profiles)
+    examples = data.load(part)
+    train = examples if part == "train" else data.load("train")
+    rewards = baseline_rewards(task, examples, train, scorings)
+    summary = {
+        "environment": task.id,
+        "part": part,
+        "count": len(examples),
+        "label_shares": task.label_shares(examples),
+        "truncated_prompts": sum(bool(example.truncated) for example in examples),
+        "truncated_fields": Counter(field for example in examples for field in example.truncated),
+        "overlap": _overlap(data, train, examples if part == "eval" else None),
+        "rewards": rewards,
+        "must_beat": {profile: best_baseline(rewards, profile) for profile in scorings},
+    }
     if as_json:
-        print_json(findings)
+        print_json(summary)
     else:
-        _print_findings(findings)
+        _print_summary(summary)
 
 
-def _print_findings(findings: dict[str, Any]) -> None:
-    shares = ", ".join(f"{name} {share:.1%}" for name, share in findings["label_shares"].items())
-    fields = "".join(f"; {field} in {n:,}" for field, n in findings["truncated_fields"].items())
-    overlap = findings["overlap"]
-    click.echo(
-        f"{findings['environment']}, {findings['part']} part: {findings['count']:,} examples"
-    )
+def _overlap(
+    data: Data, train: Sequence[Example], held_out: Sequence[Example] | None
+) -> dict[str, Any]:
+    """How many training examples are in the eval part, or why that is not known."""
+    if not data.has_eval_part():
+        return {"count": None, "reason": "there is no eval part"}
+    try:
+        held_out = held_out or data.load("eval")
+    except ConnectionError as error:
+        return {"count": None, "reason": str(error)}
+    identities = {identity for example in held_out for identity in example.identities}
+    return {"count": sum(not identities.isdisjoint(example.identities) for example in train)}
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    shares = ", ".join(f"{name} {share:.1%}" for name, share in summary["label_shares"].items())
+    fields = "".join(f"; {field} in {n:,}" for field, n in summary["truncated_fields"].items())
+    overlap = summary["overlap"]
+    click.echo(f"{summary['environment']}, {summary['part']} part: {summary['count']:,} examples")
     click.echo(f"Label shares: {shares}")
-    click.echo(f"Truncated prompts: {findings['truncated_prompts']:,}{fields}")
+    click.echo(f"Truncated prompts: {summary['truncated_prompts']:,}{fields}")
     if overlap["count"] is None:
         click.echo(f"Train/eval overlap: not checked, as {overlap['reason']}")
     else:
         click.echo(f"Train/eval overlap: {overlap['count']:,} training examples")
-    print_table(Table.of_mappings("Mean reward", "policy", findings["rewards"]))
+    print_table(Table.of_mappings("Mean reward", "policy", summary["rewards"]))
     click.echo()
-    for profile, best in findings["must_beat"].items():
+    for profile, best in summary["must_beat"].items():
         click.echo(
             f"Under {profile}, a trained model must beat {best['reward']:.3f} ({best['policy']})."
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from bioreward._tables import Table
+from bioreward._base.table import Table
 
 
 def print_json(value: Any) -> None:

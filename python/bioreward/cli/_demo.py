@@ -5,12 +5,12 @@ from statistics import fmean
 
 import click
 
-from bioreward._audit import PERFECT, policies_of
-from bioreward._data.sources import SAMPLE
-from bioreward._log import logger
-from bioreward._tables import Table
-from bioreward._task import Task
-from bioreward._tasks import TASKS
+from bioreward._base.log import logger
+from bioreward._base.table import Table
+from bioreward._base.task import AnyTask
+from bioreward._readers.locate import SAMPLE
+from bioreward._registry import TASKS
+from bioreward._runs.baselines import PERFECT, policies_of
 from bioreward.cli._console import print_table
 
 
@@ -29,15 +29,15 @@ def demo() -> None:
         logger.setLevel(level)
 
 
-def _run(task: Task) -> Table:
+def _run(task: AnyTask) -> Table:
     import asyncio
 
     from bioreward._verifiers.scripted import run_rollouts, scripted_model
 
     env = import_module(task.id.replace("-", "_")).load_environment(dataset_name=SAMPLE)
-    examples = task.data_type(dataset_name=SAMPLE).load("train")
+    examples = task.data_type.checked(dataset_name=SAMPLE).load("train")
     by_prompt = {example.user_prompt: example for example in examples}
-    known = policies_of(task, examples)
+    known = policies_of(task, examples, task.scoring_type.checked())
     policies = {name: known[name] for name in (PERFECT, *task.demo_policies)} | {
         "cut-off reasoning": lambda example: f"<think>A draft: {known[PERFECT](example)}"
     }

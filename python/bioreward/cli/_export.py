@@ -5,33 +5,33 @@ from typing import Any
 
 import click
 
-from bioreward._data.examples import Part, to_dataset
-from bioreward._files import replacing
-from bioreward._task import Data, Task
-from bioreward.cli._options import OUTPUT_FILE, for_each_task
+from bioreward._base.data import Data, Part
+from bioreward._base.outputs import Outputs
+from bioreward._base.task import AnyTask
+from bioreward._readers.dataset import as_dataset
+from bioreward.cli._flags import OUTPUT_FILE, system_prompt_option
 
 
-@for_each_task
 @click.command()
 @click.option("--format", "trainer", type=click.Choice(["verl", "trl"]), required=True)
 @click.option("-o", "--output", type=OUTPUT_FILE, required=True, help="The .parquet file to write.")
-@click.option("--system-prompt", help="Replaces the instructions.")
+@system_prompt_option
 def export(
-    task: Task, data: Data, part: Part, trainer: str, output: Path, system_prompt: str | None
+    task: AnyTask, data: Data, part: Part, trainer: str, output: Path, system_prompt: str | None
 ) -> None:
     """Write an environment's prompts and gold for verl or TRL."""
     if output.suffix != ".parquet":
         raise ValueError(f"cannot write {output}: its name must end in .parquet")
     import pyarrow.parquet as pq
 
-    with replacing(output) as temporary:
-        instructions = task.system_prompt if system_prompt is None else system_prompt
-        table = to_dataset(data.load(part), instructions).data.table
+    with Outputs(data.inputs()) as outputs:
+        temporary = outputs.stage(output)
+        table = as_dataset(data, part, system_prompt).data.table
         pq.write_table(_for_verl(table, task, part) if trainer == "verl" else table, temporary)
     click.echo(f"wrote {len(table):,} rows to {output}")
 
 
-def _for_verl(table: Any, task: Task, part: Part) -> Any:
+def _for_verl(table: Any, task: AnyTask, part: Part) -> Any:
     import pyarrow as pa
 
     answers, infos = table["answer"].to_pylist(), table["info"].to_pylist()

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from bioreward._scorer_choice import ScorerChoice
+from bioreward._base.task import AnyTask
+from bioreward._runs.choice import ScoringChoice
 from bioreward.cli._console import print_json, print_table, progress
-from bioreward.cli._options import INPUT_FILE, OUTPUT_FILE, json_option, scorer_options
+from bioreward.cli._flags import INPUT_FILE, OUTPUT_FILE, UserPath, environment_option, json_option
 
 
 @click.command()
@@ -17,35 +18,38 @@ from bioreward.cli._options import INPUT_FILE, OUTPUT_FILE, json_option, scorer_
 @click.option("--report", type=OUTPUT_FILE, help="Write a self-contained HTML page.")
 @click.option(
     "--submission",
-    type=click.Path(path_type=Path),
-    help="Write the official format: a JSON file for PubMedQA, a folder for CAFA.",
+    type=UserPath(),
+    help="Write the official format: a file or a folder, as the benchmark has it.",
 )
 @click.option("--skip-bad", is_flag=True, help="Count broken rows and go on.")
+@environment_option
 @json_option
-@scorer_options
 def score(
     file: Path,
     output: Path | None,
     report: Path | None,
     submission: Path | None,
     skip_bad: bool,
+    task: AnyTask | None,
     as_json: bool,
-    choice: ScorerChoice,
+    choice: ScoringChoice,
 ) -> None:
     """Score saved rollouts.
 
     FILE is verifiers' traces.jsonl or results.jsonl, or any table with `completion` and `answer`
     columns.
     """
-    from bioreward._rescoring.run import Outputs, rescore
-    from bioreward._rescoring.tables import headline, summary_tables
+    from bioreward._runs.run import Destinations, rescore
+    from bioreward._runs.summary import headline
 
-    outputs = Outputs(output, report, submission)
+    wanted = Destinations(output, report, submission)
     with progress("rollouts scored") as advance:
-        summary = rescore(file, choice, outputs, skip_bad=skip_bad, on_progress=advance)
+        summary, tables = rescore(
+            file, task, choice, wanted, skip_bad=skip_bad, on_progress=advance
+        )
     if as_json:
         print_json(summary)
         return
     click.echo(headline(summary))
-    for table in summary_tables(summary):
+    for table in tables:
         print_table(table)

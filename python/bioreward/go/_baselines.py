@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import median_low
 
-from bioreward._data.examples import Example
-from bioreward._task import Policy
+from bioreward._base.example import Example
+from bioreward._base.task import Policy
 from bioreward.go._profiles import ASPECTS
+from bioreward.go._scoring import GoScoring
 
 _ROOTS = dict(zip(ASPECTS, ("GO:0003674", "GO:0008150", "GO:0005575"), strict=True))
 _SPRAYED_PER_ASPECT = 500
@@ -25,17 +26,17 @@ def _candidates(example: Example, aspect: str) -> list[str]:
     return [str(term) for term in shown] if isinstance(shown, list) else []
 
 
-def perfect_reply(gold: str) -> str:
+def perfect_reply(gold: str, scoring: GoScoring) -> str:
     return _reply(json.loads(gold))
 
 
 def label_shares(examples: Sequence[Example]) -> dict[str, float]:
     """The share of proteins that have gold in each aspect."""
-    golds = [json.loads(example.answer) for example in examples]
+    golds = [json.loads(example.gold) for example in examples]
     return {a: sum(bool(gold.get(a)) for gold in golds) / len(golds) for a in ASPECTS}
 
 
-def baselines(known: Sequence[Example]) -> dict[str, Policy]:
+def baselines(known: Sequence[Example], scoring: GoScoring) -> dict[str, Policy]:
     def always(lists: Mapping[str, Sequence[str]]) -> Policy:
         reply = _reply(lists)
         return lambda example: reply
@@ -43,7 +44,7 @@ def baselines(known: Sequence[Example]) -> dict[str, Policy]:
     def copying(*aspects: str, times: int = 1) -> Policy:
         return lambda example: _reply({a: _candidates(example, a) * times for a in aspects})
 
-    golds = [json.loads(example.answer) for example in known]
+    golds = [json.loads(example.gold) for example in known]
     frequent, sprayed = {}, {}
     for aspect in ASPECTS:
         lists = [gold[aspect] for gold in golds if gold.get(aspect)]

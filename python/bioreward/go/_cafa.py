@@ -1,12 +1,16 @@
 """The figures that CAFA reports."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from bioreward import _native
-from bioreward._types import AnyGoGold, Reply, StrPath
+from bioreward._base.figures import Figures
+from bioreward._base.options import StrPath
+from bioreward._base.scorer import Reply
+from bioreward._base.table import Table
+from bioreward.go._gold import AnyGoGold
 from bioreward.go._ontology import Ontology, as_ontology
 from bioreward.go._profiles import ASPECTS
+from bioreward.go._scorer import GoScorer
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,7 +38,8 @@ def evaluate(
     if bootstrap < 0:
         raise ValueError(f"bootstrap is a number of resamples, not {bootstrap}")
     ontology = as_ontology(ontology)
-    addends = _addends(replies, golds, ontology, require_reasoning_end)
+    scorer = GoScorer(ontology=ontology, require_reasoning_end=require_reasoning_end)
+    addends = _addends(scorer, replies, golds)
     if not len(addends):
         raise ValueError("there are no replies to evaluate")
     results = _results(addends.sum(axis=0), ontology)
@@ -50,33 +55,33 @@ def evaluate(
     return results
 
 
-class CafaFigures:
+class CafaFigures(Figures):
     """`evaluate` on a stream, if the scorer has an ontology."""
 
-    def __init__(self, scorer_arguments: Mapping[str, Any]) -> None:
-        path = scorer_arguments.get("ontology")
-        self._ontology = as_ontology(path, scorer_arguments.get("ia")) if path else None
-        self._require_reasoning_end = scorer_arguments.get("require_reasoning_end", False)
+    def __init__(self, scorer: GoScorer) -> None:
+        self._scorer = scorer
         self._sums: Any = 0
 
     def add(self, replies: Sequence[str], golds: Sequence[str]) -> None:
-        if self._ontology is not None:
-            addends = _addends(replies, golds, self._ontology, self._require_reasoning_end)
-            self._sums += addends.sum(axis=0)
+        if self._scorer._ontology is not None:
+            self._sums += _addends(self._scorer, replies, golds).sum(axis=0)
 
-    def summary(self) -> dict[str, Any]:
-        return {} if self._ontology is None else {"cafa": _results(self._sums, self._ontology)}
+    def summary(self, *, has_groups: bool) -> dict[str, Any]:
+        ontology = self._scorer._ontology
+        return {} if ontology is None else {"cafa": _results(self._sums, ontology)}
+
+    def tables(self, summary: Mapping[str, Any]) -> Iterator[Table]:
+        if cafa := summary.get("cafa"):
+            names = next(iter(cafa.values()))
+            by_figure = {name: {aspect: cafa[aspect][name] for aspect in cafa} for name in names}
+            yield Table.of_mappings("CAFA", "figure", by_figure)
 
 
-def _addends(
-    replies: Iterable[Reply], golds: Iterable[AnyGoGold], ontology: Ontology, require_end: bool
-) -> Array:
+def _addends(scorer: GoScorer, replies: Iterable[Reply], golds: Iterable[AnyGoGold]) -> Array:
     """What each protein adds to the sums behind `_figures`, by aspect and then by weighting."""
     import numpy as np
 
-    overlaps = np.reshape(
-        _native.cafa_overlaps(replies, golds, ontology, require_end), (-1, 2, 3, 3)
-    )
+    overlaps = np.reshape(scorer._cafa_overlaps(replies, golds), (-1, 2, 3, 3))
     hit, extra, missed = overlaps.transpose(3, 0, 2, 1)
     predicted, gold = hit + extra, hit + missed
     precision = hit / np.where(predicted > 0, predicted, 1)

@@ -1,21 +1,17 @@
 """Which proteins make each part."""
 
 import json
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from bioreward._data.cells import Cells
-from bioreward._data.examples import (
-    PARTS,
-    Example,
-    Part,
-    check_choice,
-    check_limit,
-    limit_of,
-    to_dataset,
-)
-from bioreward._data.sources import SAMPLE, open_table
-from bioreward._log import logger
+from pydantic import model_validator
+
+from bioreward._base.data import Data, Part
+from bioreward._base.example import Example
+from bioreward._base.log import logger
+from bioreward._base.options import CharLimit, Input, RowLimit, limit_of
+from bioreward._readers.cells import Cells
+from bioreward._readers.dataset import as_dataset
+from bioreward._readers.locate import SAMPLE, open_source
 from bioreward.go._prompt import SYSTEM_PROMPT, build_prompt
 from bioreward.go._rows import LAYOUT, Protein, read_protein
 
@@ -26,29 +22,46 @@ _TRAIN_DATA = "wanglab/bioreason-pro-rl-reasoning-data"
 _EVAL_DATA = {_TRAIN_DATA: "wanglab/bioreason-pro-test-data", SAMPLE: SAMPLE}
 
 
-@dataclass
-class GoData:
-    dataset_name: str = _TRAIN_DATA
+class GoData(Data):
+    dataset_name: Input[str] = _TRAIN_DATA
+    """A Hub data set, a file, a folder, or "sample"."""
     split: str = "train"
-    num_examples: int = -1
-    max_sequence_chars: int = 2000
-    max_candidate_chars: int = 1800
+    """Which split holds the training rows."""
+    num_examples: RowLimit = -1
+    """Use the first N training proteins; -1 for all."""
+    max_sequence_chars: CharLimit = 2000
+    """Cut the sequence to this length; -1 for no limit."""
+    max_candidate_chars: CharLimit = 1800
+    """Fit the candidates into this length; -1 for no limit."""
     include_protein_function: bool = False
-    eval_dataset_name: str | None = None
+    """Show UniProt's description, which gives much of the answer away."""
+    eval_dataset_name: Input[str | None] = None
+    """Where the eval rows are. The default data and the sample have their own."""
     eval_split: str | None = None
-    num_eval_examples: int = -1
+    """Which split holds the eval rows."""
+    num_eval_examples: RowLimit = -1
+    """Use the first N eval proteins; -1 for all."""
     exclude_eval_overlap: bool = False
+    """Drop training rows that share an ID or a sequence with the eval data."""
     revision: str | None = None
+    """A commit of the Hub data set."""
+
+    @model_validator(mode="after")
+    def _overlap_needs_an_eval_part(self) -> Self:
+        if self.exclude_eval_overlap and not self.has_eval_part():
+            raise ValueError(f"exclude_eval_overlap cannot work: {self._no_eval_part()}")
+        return self
 
     def has_eval_part(self) -> bool:
         return self._eval_source() is not None
 
-    def load(self, part: Part) -> list[Example]:
-        check_choice("part", part, PARTS)
-        check_limit("num_examples", self.num_examples, 1)
-        check_limit("num_eval_examples", self.num_eval_examples, 1)
-        check_limit("max_sequence_chars", self.max_sequence_chars, 0)
-        check_limit("max_candidate_chars", self.max_candidate_chars, 0)
+    def _no_eval_part(self) -> str:
+        return f"{self.dataset_name} has no eval part: set eval_dataset_name"
+
+    def _default_instructions(self) -> str:
+        return SYSTEM_PROMPT
+
+    def _load(self, part: Part) -> list[Example]:
         if part == "eval":
             proteins = self._eval_proteins()[: limit_of(self.num_eval_examples)]
         else:
@@ -57,18 +70,18 @@ class GoData:
         return [self._example(protein) for protein in proteins]
 
     def _eval_source(self) -> str | None:
-        own_split = str(self.dataset_name) if self.eval_split else None
-        return self.eval_dataset_name or _EVAL_DATA.get(str(self.dataset_name), own_split)
+        own_split = self.dataset_name if self.eval_split else None
+        return self.eval_dataset_name or _EVAL_DATA.get(self.dataset_name, own_split)
 
     def _eval_proteins(self) -> list[Protein]:
         if (name := self._eval_source()) is None:
-            raise ValueError(f"{self.dataset_name} has no eval part: set eval_dataset_name")
+            raise ValueError(self._no_eval_part())
         # A revision names a commit of the training data's repository, and of no other.
         revision = self.revision if name == self.dataset_name else None
-        return _read_proteins(str(name), self.eval_split, revision)
+        return _read_proteins(name, self.eval_split, revision)
 
     def _train_proteins(self) -> list[Protein]:
-        proteins = _read_proteins(str(self.dataset_name), self.split, self.revision)
+        proteins = _read_proteins(self.dataset_name, self.split, self.revision)
         if not self.exclude_eval_overlap:
             return proteins
         held_out = {each for protein in self._eval_proteins() for each in protein.identities}
@@ -94,16 +107,16 @@ class GoData:
 
 
 def _read_proteins(name: str, split: str | None, revision: str | None) -> list[Protein]:
-    table, cells = open_table(name, LAYOUT, split=split, revision=revision), Cells()
-    rows = enumerate(table.records(LAYOUT.columns), 1)
+    source, cells = open_source(name, LAYOUT, split=split, revision=revision), Cells()
+    rows = enumerate(source.records(LAYOUT.columns), 1)
     proteins = [
         protein for number, record in rows if (protein := read_protein(record, number, cells))
     ]
     cells.log(name)
     if not proteins:
         raise ValueError(f"{name} has no row with gold: go_mf, go_bp and go_cc are all empty")
-    if dropped := len(table) - len(proteins):
-        logger.warning("%s: dropped %d of %d rows without gold", name, dropped, len(table))
+    if dropped := len(source) - len(proteins):
+        logger.warning("%s: dropped %d of %d rows without gold", name, dropped, len(source))
     return proteins
 
 
@@ -111,5 +124,4 @@ def load_examples(
     part: Part = "train", *, system_prompt: str | None = None, **data_arguments: Any
 ) -> "Dataset":
     """One part's `prompt`, `answer` and `info`, for the data arguments of `load_environment`."""
-    examples = GoData(**data_arguments).load(part)
-    return to_dataset(examples, SYSTEM_PROMPT if system_prompt is None else system_prompt)
+    return as_dataset(GoData.checked(**data_arguments), part, system_prompt)

@@ -3,10 +3,12 @@
 import zlib
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
+
+from pydantic import InstanceOf
 
 from bioreward import _native
-from bioreward._types import StrPath
+from bioreward._base.options import Input, StrPath
 
 
 class Ontology(_native.Ontology):
@@ -27,6 +29,9 @@ class Ontology(_native.Ontology):
     @cached_property
     def _compressed_texts(self) -> tuple[bytes, ...]:
         return tuple(zlib.compress(text.encode(), 1) for text in self._texts() if text is not None)
+
+
+OntologyOption: TypeAlias = Input[str | InstanceOf[Ontology] | None]
 
 
 def as_ontology(ontology: Ontology | StrPath, ia: StrPath | None = None) -> Ontology:

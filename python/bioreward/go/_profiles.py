@@ -1,6 +1,6 @@
 """The aspects, and the reward profiles. A released profile never changes."""
 
-from bioreward._types import Weights
+from bioreward._base.scorer import Weights
 
 ASPECTS = ("molecular_function", "biological_process", "cellular_component")
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from bioreward._data.cells import Cells
-from bioreward._data.records import Needs, Record
-from bioreward._data.sources import Layout
+from bioreward._readers.cells import Cells
+from bioreward._readers.locate import Layout
+from bioreward._readers.records import Needs, Record
 from bioreward.go._candidates import Candidates, parse_candidates
 from bioreward.go._profiles import ASPECTS
 

@@ -1,12 +1,14 @@
 """The GO scorer."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
 
 from bioreward import _native
-from bioreward._explanation import Explanation, explanation_of
-from bioreward._types import AnyGoGold, Reply, StrPath, Weights
-from bioreward._weights import checked_weights
+from bioreward._base.explanation import Explanation, explanation_of
+from bioreward._base.options import StrPath
+from bioreward._base.scorer import Reply, Weights, checked_weights
+from bioreward.go._gold import AnyGoGold
 from bioreward.go._ontology import Ontology, as_ontology
 from bioreward.go._profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
 
@@ -66,6 +68,19 @@ class GoScorer(_native.GoScorer):
     @property
     def metric_names(self) -> tuple[str, ...]:
         return tuple(_native.go_metrics(self._arguments["ontology"]))
+
+    @property
+    def _ontology(self) -> Ontology | None:
+        ontology: Ontology | None = self._arguments["ontology"]
+        return ontology
+
+    def _predicted_terms(self, replies: Iterable[Reply]) -> list[list[str]]:
+        return _native.predicted_terms(replies, self._arguments["require_reasoning_end"])
+
+    def _cafa_overlaps(self, replies: Iterable[Reply], golds: Iterable[AnyGoGold]) -> list[float]:
+        return _native.cafa_overlaps(
+            replies, golds, self._arguments["ontology"], self._arguments["require_reasoning_end"]
+        )
 
     def explain(self, reply: Reply, gold: AnyGoGold) -> Explanation:
         """What was graded, which terms were right and wrong, and how the reward adds up."""

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from bioreward._files import replacing
-from bioreward._native import GoGold, predicted_terms
-from bioreward._types import AnyGoGold, Reply, StrPath
+from bioreward._base.options import StrPath
+from bioreward._base.outputs import Outputs
+from bioreward._base.scorer import Reply
+from bioreward._native import GoGold
+from bioreward.go._gold import AnyGoGold
+from bioreward.go._scorer import GoScorer
 
 
 def export_cafa(
@@ -23,7 +26,8 @@ def export_cafa(
 
     `ids` names each reply's protein. Every term that an answer names is predicted with score 1.
     """
-    with cafa_submission(Path(directory), require_reasoning_end) as submission:
+    scorer = GoScorer(require_reasoning_end=require_reasoning_end)
+    with Outputs() as outputs, cafa_submission(Path(directory), scorer, outputs) as submission:
         submission.add(ids, replies, golds)
 
 
@@ -31,12 +35,12 @@ def export_cafa(
 class _Submission:
     predictions: IO[str]
     ground_truth: IO[str]
-    require_reasoning_end: bool
+    scorer: GoScorer
     seen: set[str] = field(default_factory=set)
 
     def add(self, ids: Iterable[str], replies: Iterable[Reply], golds: Iterable[AnyGoGold]) -> None:
         ids, golds = [str(each) for each in ids], list(golds)
-        predicted = predicted_terms(replies, self.require_reasoning_end)
+        predicted = self.scorer._predicted_terms(replies)
         if not len(ids) == len(predicted) == len(golds):
             raise ValueError(f"got {len(predicted)} replies, {len(golds)} golds and {len(ids)} IDs")
         for protein, terms, gold in zip(ids, predicted, golds, strict=True):
@@ -53,13 +57,13 @@ class _Submission:
 
 
 @contextmanager
-def cafa_submission(directory: Path, require_reasoning_end: bool) -> Iterator[_Submission]:
+def cafa_submission(path: Path, scorer: GoScorer, outputs: Outputs) -> Iterator[_Submission]:
     # cafaeval takes a folder of predictions, so gold must stay outside it.
-    (directory / "predictions").mkdir(parents=True, exist_ok=True)
+    outputs.make_folder(path / "predictions")
+    predictions_path = outputs.stage(path / "predictions" / "bioreward.tsv")
+    ground_truth_path = outputs.stage(path / "ground_truth.tsv")
     with (
-        replacing(directory / "predictions" / "bioreward.tsv") as predictions_path,
-        replacing(directory / "ground_truth.tsv") as ground_truth_path,
         predictions_path.open("w", encoding="utf-8") as predictions,
         ground_truth_path.open("w", encoding="utf-8") as ground_truth,
     ):
-        yield _Submission(predictions, ground_truth, require_reasoning_end)
+        yield _Submission(predictions, ground_truth, scorer)

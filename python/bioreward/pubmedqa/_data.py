@@ -3,24 +3,20 @@
 import random
 import warnings
 from collections import Counter
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from bioreward._data.cells import Cells
-from bioreward._data.examples import (
-    PARTS,
-    Example,
-    Part,
-    check_choice,
-    check_limit,
-    limit_of,
-    to_dataset,
-)
-from bioreward._data.sources import open_table
-from bioreward._data.tables import Table
-from bioreward._log import logger
+from pydantic import model_validator
+
+from bioreward._base.data import Data, Part
+from bioreward._base.example import Example
+from bioreward._base.log import logger
+from bioreward._base.options import Input, RowLimit, limit_of
+from bioreward._readers.cells import Cells
+from bioreward._readers.dataset import as_dataset
+from bioreward._readers.locate import open_source
+from bioreward._readers.sources import Source
 from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
 from bioreward.pubmedqa._prompt import SYSTEM_PROMPT
 from bioreward.pubmedqa._rows import (
@@ -42,47 +38,53 @@ def official_test_ids() -> frozenset[str]:
     return frozenset(line for line in lines if not line.startswith("#"))
 
 
-@dataclass
-class PubMedQAData:
-    num_examples: int = -1
+class PubMedQAData(Data):
+    num_examples: RowLimit = -1
+    """Use the first N training questions; -1 for all."""
     config: str = "pqa_artificial"
-    dataset_name: str = "qiaojin/PubMedQA"
+    """The Hub config to train on: pqa_artificial or pqa_labeled."""
+    dataset_name: Input[str] = "qiaojin/PubMedQA"
+    """A Hub data set, a file, a folder, or "sample"."""
     holdout: Literal["random", "official"] = "random"
+    """Evaluate on a random tenth, or on the official 500 test questions."""
     seed: int = 42
+    """For the random split, and for `balance`."""
     balance: bool = False
-    num_eval_examples: int = -1
+    """Downsample each training class to the smallest."""
+    num_eval_examples: RowLimit = -1
+    """Use the first N eval questions; -1 for all."""
     revision: str | None = None
+    """A commit of the Hub data set."""
 
-    def has_eval_part(self) -> bool:
-        return True
-
-    def load(self, part: Part) -> list[Example]:
-        check_choice("part", part, PARTS)
-        check_choice("holdout", self.holdout, ("random", "official"))
-        check_limit("num_examples", self.num_examples, 1)
-        check_limit("num_eval_examples", self.num_eval_examples, 1)
+    @model_validator(mode="after")
+    def _needs_labels(self) -> Self:
         if self.config == "pqa_unlabeled":
             raise ValueError(
                 "pqa_unlabeled has no labels to reward; use pqa_artificial or pqa_labeled"
             )
+        return self
 
+    def _default_instructions(self) -> str:
+        return SYSTEM_PROMPT
+
+    def _load(self, part: Part) -> list[Example]:
         config = "pqa_labeled" if (part, self.holdout) == ("eval", "official") else self.config
-        name, cells = str(self.dataset_name), Cells()
-        table = open_table(name, LAYOUT, split="train", config=config, revision=self.revision)
-        ids, labels = _read_keys(table, cells, needs_pmids=self.holdout == "official")
+        name, cells = self.dataset_name, Cells()
+        source = open_source(name, LAYOUT, split="train", config=config, revision=self.revision)
+        ids, labels = _read_keys(source, cells, needs_pmids=self.holdout == "official")
         rows = self._eval_rows(ids) if part == "eval" else self._train_rows(ids, labels)
         if not rows:
             raise ValueError(f"{name} has too few rows to make a {part} part")
 
         examples = []
-        for row, record in zip(rows, table.records(PROMPT_COLUMNS, rows), strict=True):
+        for row, record in zip(rows, source.records(PROMPT_COLUMNS, rows), strict=True):
             prompt = read_prompt(record, cells)
             identities = (prompt, f"id {ids[row]}") if ids[row] else (prompt,)
             examples.append(
                 Example(prompt, labels[row], {"id": ids[row] or f"row-{row + 1}"}, identities)
             )
         cells.log(name)
-        _log_label_shares(part, [example.answer for example in examples])
+        _log_label_shares(part, [example.gold for example in examples])
         return examples
 
     def _eval_rows(self, ids: list[str]) -> list[int]:
@@ -126,16 +128,16 @@ class PubMedQAData:
         return {name: part.with_format("numpy")[:]["row"].tolist() for name, part in parts.items()}
 
 
-def _read_keys(table: Table, cells: Cells, *, needs_pmids: bool) -> tuple[list[str], list[str]]:
+def _read_keys(source: Source, cells: Cells, *, needs_pmids: bool) -> tuple[list[str], list[str]]:
     """Every row's PMID, if it has one, and label."""
     ids, labels = [], []
-    for record in table.records(KEY_COLUMNS):
+    for record in source.records(KEY_COLUMNS):
         ids.append(read_id(record, cells, must_be_pmid=needs_pmids))
         labels.append(read_label(record, cells))
     if not any(labels):
-        raise ValueError(f"{table.name} has no labels: final_decision is empty in every row")
+        raise ValueError(f"{source.name} has no labels: final_decision is empty in every row")
     if not all(labels):
-        raise next(table.records(KEY_COLUMNS, [labels.index("")])).error("the row has no label")
+        raise next(source.records(KEY_COLUMNS, [labels.index("")])).error("the row has no label")
     return ids, labels
 
 
@@ -171,5 +173,4 @@ def load_examples(
     part: Part = "train", *, system_prompt: str | None = None, **data_arguments: Any
 ) -> "Dataset":
     """One part's `prompt`, `answer` and `info`, for the data arguments of `load_environment`."""
-    examples = PubMedQAData(**data_arguments).load(part)
-    return to_dataset(examples, SYSTEM_PROMPT if system_prompt is None else system_prompt)
+    return as_dataset(PubMedQAData.checked(**data_arguments), part, system_prompt)

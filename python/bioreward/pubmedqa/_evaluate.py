@@ -1,11 +1,13 @@
 """Accuracy and macro-F1, as PubMedQA reports them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from statistics import NormalDist
 from typing import Any
 
-from bioreward._types import Reply
+from bioreward._base.figures import Figures
+from bioreward._base.scorer import Reply, Scorer
+from bioreward._base.table import Table
 from bioreward.pubmedqa._profiles import LABELS
 from bioreward.pubmedqa._scorer import PubMedQAScorer
 
@@ -20,33 +22,30 @@ def evaluate(
     Give one reply for each question. `confusion[gold][answer]` counts the three labels and
     "unanswered", which is wrong, and is not a class in `macro_f1`.
     """
-    figures = LabelFigures({"require_reasoning_end": require_reasoning_end})
+    figures = LabelFigures(PubMedQAScorer(require_reasoning_end=require_reasoning_end))
     figures.add(replies, golds)
-    return figures.summary()
+    return figures.summary(has_groups=False)
 
 
-def answered_labels(
-    replies: Iterable[Reply], golds: Iterable[str], require_reasoning_end: bool
-) -> list[str]:
-    scorer = PubMedQAScorer(require_reasoning_end=require_reasoning_end)
+def answered_labels(scorer: Scorer, replies: Iterable[Reply], golds: Iterable[str]) -> list[str]:
     metrics = scorer.score_batch(replies, golds).metrics
     flags = zip(*(metrics[f"answered_{label}"] for label in LABELS), strict=True)
     return [LABELS[row.index(1)] if any(row) else UNANSWERED for row in flags]
 
 
-class LabelFigures:
+class LabelFigures(Figures):
     """`evaluate` on a stream."""
 
-    def __init__(self, scorer_arguments: Mapping[str, Any]) -> None:
-        self._require_reasoning_end = scorer_arguments.get("require_reasoning_end", False)
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
         self._pairs: Counter[tuple[str, str]] = Counter()
 
     def add(self, replies: Iterable[Reply], golds: Iterable[str]) -> None:
         golds = list(golds)
-        answers = answered_labels(replies, golds, self._require_reasoning_end)
+        answers = answered_labels(self._scorer, replies, golds)
         self._pairs.update(zip(golds, answers, strict=True))
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, *, has_groups: bool) -> dict[str, Any]:
         if not (count := self._pairs.total()):
             raise ValueError("there are no replies to evaluate")
         confusion = {
@@ -62,10 +61,16 @@ class LabelFigures:
         return {
             "count": count,
             "accuracy": accuracy,
-            "accuracy_interval": _wilson_interval(accuracy, count),
+            # It counts every rollout as a question of its own, which is far too narrow for groups.
+            "accuracy_interval": None if has_groups else _wilson_interval(accuracy, count),
             "macro_f1": sum(map(f1, LABELS)) / len(LABELS),
             "confusion": confusion,
         }
+
+    def tables(self, summary: Mapping[str, Any]) -> Iterator[Table]:
+        figures = {name: summary[name] for name in ("accuracy", "accuracy_interval", "macro_f1")}
+        yield Table.of_values("Labels", "figure", "value", figures)
+        yield Table.of_mappings("Confusion matrix", "gold \\ answer", summary["confusion"])
 
 
 def _wilson_interval(share: float, count: int) -> list[float]:

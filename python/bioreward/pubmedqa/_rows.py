@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from bioreward._data.cells import Cells, checked_text, parse_literal
-from bioreward._data.records import Needs, Record
-from bioreward._data.sources import Layout
+from bioreward._readers.cells import Cells, checked_text, parse_literal
+from bioreward._readers.locate import Layout
+from bioreward._readers.records import Needs, Record
 from bioreward.pubmedqa._profiles import LABELS
 from bioreward.pubmedqa._prompt import build_prompt
 

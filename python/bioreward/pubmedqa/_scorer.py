@@ -3,9 +3,8 @@
 from typing import Any, Self
 
 from bioreward import _native
-from bioreward._explanation import Explanation, explanation_of
-from bioreward._types import Reply, Weights
-from bioreward._weights import checked_weights
+from bioreward._base.explanation import Explanation, explanation_of
+from bioreward._base.scorer import Reply, Weights, checked_weights
 from bioreward.pubmedqa._profiles import WEIGHTS
 
 

@@ -6,28 +6,28 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bioreward._files import replacing
-from bioreward._log import logger
+from bioreward._base.log import logger
+from bioreward._base.outputs import Outputs
+from bioreward._base.scorer import Scorer
 from bioreward.pubmedqa._data import official_test_ids
 from bioreward.pubmedqa._evaluate import UNANSWERED, answered_labels
 
 
 @dataclass
 class _Submission:
-    require_reasoning_end: bool
+    scorer: Scorer
     labels: dict[str, str] = field(default_factory=dict)
 
     def add(self, ids: Sequence[str], replies: Sequence[str], golds: Sequence[str]) -> None:
-        answers = answered_labels(replies, golds, self.require_reasoning_end)
+        answers = answered_labels(self.scorer, replies, golds)
         self.labels.update(zip(ids, answers, strict=True))
 
 
 @contextmanager
-def pubmedqa_submission(path: Path, require_reasoning_end: bool) -> Iterator[_Submission]:
-    submission = _Submission(require_reasoning_end)
-    with replacing(path) as temporary:
-        yield submission
-        temporary.write_text(json.dumps(submission.labels, indent=1) + "\n", encoding="utf-8")
+def pubmedqa_submission(path: Path, scorer: Scorer, outputs: Outputs) -> Iterator[_Submission]:
+    submission, temporary = _Submission(scorer), outputs.stage(path)
+    yield submission
+    temporary.write_text(json.dumps(submission.labels, indent=1) + "\n", encoding="utf-8")
     # A guess in their place would earn credit that the model did not.
     if unanswered := list(submission.labels.values()).count(UNANSWERED):
         logger.warning("%s: %d question(s) have no label and read %r", path, unanswered, UNANSWERED)

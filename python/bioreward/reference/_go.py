@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
+from bioreward._base.scorer import Weights
 from bioreward._native import GoGold
-from bioreward._types import AnyGoGold, Weights
+from bioreward.go._gold import AnyGoGold
 from bioreward.go._profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
 from bioreward.reference._json import DECODER, Object, distance, is_readable, tree_of
 from bioreward.reference._scorer import SPACE, Scorer

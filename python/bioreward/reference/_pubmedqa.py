@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from bioreward._types import Weights
+from bioreward._base.scorer import Weights
 from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
 from bioreward.reference._scorer import SPACE, Scorer
 

@@ -6,9 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from bioreward._base.scorer import Reply, Weights, checked_weights
 from bioreward._native import BatchScore, Score
-from bioreward._types import Reply, Weights
-from bioreward._weights import checked_weights
 
 SPACE = " \t\r\n"
 SURROGATE = re.compile(r"[\ud800-\udfff]")

@@ -1,0 +1,41 @@
+"""The options that make a task's scorer."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import model_validator
+
+from bioreward._base.options import Options
+from bioreward._base.scorer import Scorer
+
+
+class Scoring(Options):
+    """A task that has profiles adds the field `reward_profile`."""
+
+    RECORDED: ClassVar[tuple[str, ...]] = ()
+    """The options that shape the prompt too, and that each example records in its `info`."""
+
+    reward_weights: dict[str, float] | None = None
+    """Metric to weight, in place of the usual weights."""
+    require_reasoning_end: bool = False
+    """Give 0 to a reply without a reasoning closer such as `</think>`."""
+
+    @abstractmethod
+    def scorer(self) -> Scorer:
+        """Raises if the options make no sense together."""
+
+    def mismatches(self, info: object) -> dict[str, Any]:
+        """The settings that an example was made with, where they differ from these."""
+        if not isinstance(info, Mapping):
+            return {}
+        return {
+            name: info[name]
+            for name in self.RECORDED
+            if info.get(name) not in (None, getattr(self, name))
+        }
+
+    @model_validator(mode="after")
+    def _fail_before_the_first_rollout(self) -> Self:
+        self.scorer()
+        return self

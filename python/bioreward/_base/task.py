@@ -1,0 +1,71 @@
+"""All that the adapters and the commands know about a task."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from bioreward._base.data import Data
+from bioreward._base.example import Example
+from bioreward._base.figures import Figures, Submission
+from bioreward._base.outputs import Outputs
+from bioreward._base.scorer import Scorer
+from bioreward._base.scoring import Scoring
+
+Policy: TypeAlias = Callable[[Example], str]
+"""Writes a reply without a model."""
+
+DataT = TypeVar("DataT", bound=Data)
+ScoringT = TypeVar("ScoringT", bound=Scoring)
+ScorerT = TypeVar("ScorerT", bound=Scorer)
+
+
+class Task(ABC, Generic[DataT, ScoringT, ScorerT]):
+    id: str
+    """The ID of its environment."""
+    data_type: type[DataT]
+    scoring_type: type[ScoringT]
+    metrics: tuple[str, ...]
+    """Every metric that some scorer of the task computes."""
+    profiles: tuple[str, ...] = ()
+    """The values of `reward_profile`, the default first."""
+    id_columns: tuple[str, ...] = ()
+    """The columns that name an example in other people's files."""
+    demo_policies: tuple[str, ...] = ()
+    demo_metrics: tuple[str, ...] = ()
+
+    @abstractmethod
+    def owns_gold(self, cell: Any) -> bool:
+        """Whether a saved `answer` cell looks like this task's, even if it is damaged."""
+
+    @abstractmethod
+    def read_gold(self, cell: Any) -> str:
+        """A saved `answer` cell as the scorer takes it. Raises ValueError if it is bad gold."""
+
+    @abstractmethod
+    def perfect_reply(self, gold: str, scoring: ScoringT) -> str: ...
+
+    @abstractmethod
+    def baselines(self, known: Sequence[Example], scoring: ScoringT) -> dict[str, Policy]:
+        """The policies that know nothing beyond the prompt and these examples' gold."""
+
+    def plain_id(self, written: str) -> str:
+        """An example's ID, without what a table may have added to it."""
+        return written
+
+    def label_shares(self, examples: Sequence[Example]) -> dict[str, float]:
+        counts = Counter(example.gold for example in examples)
+        return {gold: count / len(examples) for gold, count in counts.most_common(10)}
+
+    def figures(self, scorer: ScorerT) -> Figures:
+        return Figures()
+
+    def submission(
+        self, path: Path, scorer: ScorerT, outputs: Outputs
+    ) -> AbstractContextManager[Submission]:
+        raise ValueError(f"{self.id} has no official format for --submission")
+
+
+AnyTask: TypeAlias = Task[Any, Any, Any]

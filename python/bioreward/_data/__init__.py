@@ -1,1 +1,0 @@
-"""Reading rows, wherever they are kept, and turning them into examples."""

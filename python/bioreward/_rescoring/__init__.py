@@ -1,1 +1,0 @@
-"""Scoring rollouts that were saved to a file."""

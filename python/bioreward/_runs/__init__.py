@@ -1,0 +1,1 @@
+"""Saved rollouts: reading them, summing them up, and the report."""

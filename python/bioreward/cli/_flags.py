@@ -1,0 +1,96 @@
+"""Flags that several commands share, and flags that are derived from a task's options."""
+
+import json
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from bioreward._base.options import NAMES_AN_INPUT, Options
+from bioreward._base.task import AnyTask
+from bioreward._registry import TASKS
+
+
+class UserPath(click.Path):
+    """Expands `~`, which a shell leaves alone in `--flag=~/file`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(value).expanduser()
+        super().convert(path, param, ctx)
+        return path
+
+
+class _JsonObject(click.ParamType[dict[str, Any]]):
+    name = "json"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            parsed = json.loads(value) if isinstance(value, str) else value
+        except ValueError:
+            parsed = value
+        if not isinstance(parsed, dict | None):
+            self.fail("""expected a JSON object, such as '{"name": 1}'""", param, ctx)
+        return parsed
+
+
+def _task_named(context: click.Context, _: click.Parameter, name: str | None) -> AnyTask | None:
+    if name is None:
+        return None
+    if (task := TASKS.get(name.replace("_", "-"))) is None:
+        raise click.BadParameter(f"{name!r} is not one of {', '.join(TASKS)}")
+    return task
+
+
+INPUT_FILE = UserPath(exists=True, dir_okay=False)
+OUTPUT_FILE = UserPath(dir_okay=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
+environment_option = click.option(
+    "--environment",
+    "task",
+    metavar="ENV",
+    callback=_task_named,
+    help="Read this environment's rollouts, and leave out any others.",
+)
+system_prompt_option = click.option("--system-prompt", help="Replaces the instructions.")
+
+
+def flags_of(options: type[Options]) -> dict[str, click.Option]:
+    return {name: _flag(name, field) for name, field in options.model_fields.items()}
+
+
+def _flag(name: str, field: FieldInfo) -> click.Option:
+    flag = f"--{name.replace('_', '-')}"
+    kind = str if NAMES_AN_INPUT in field.metadata else _without_none(field.annotation)
+    settings: dict[str, Any] = {"help": field.description}
+    if field.default not in (None, ()):
+        settings |= {"default": field.default, "show_default": True}
+    origin, members = get_origin(kind), get_args(kind)
+    if kind is bool:
+        spelling = flag if field.default is False else f"{flag}/--no-{flag[2:]}"
+        return click.Option([spelling], is_flag=True, **settings)
+    if kind in (str, int, float):
+        return click.Option([flag], type=kind, **settings)
+    if origin is Literal and _is_text(kind):
+        return click.Option([flag], type=click.Choice(members), **settings)
+    if origin is dict:
+        return click.Option([flag], type=_JsonObject(), **settings)
+    if origin is tuple and members[1:] == (...,) and _is_text(members[0]):
+        return click.Option([flag], multiple=True, **settings)
+    if origin is tuple and all(map(_is_text, members)):
+        return click.Option([flag], type=(str,) * len(members), **settings)
+    raise TypeError(f"the option {name} is of type {kind}, which no flag can take")
+
+
+def _without_none(kind: Any) -> Any:
+    if get_origin(kind) in (Union, UnionType):
+        members = [member for member in get_args(kind) if member is not NoneType]
+        kind = members[0] if len(members) == 1 else kind
+    return get_args(kind)[0] if get_origin(kind) is Annotated else kind
+
+
+def _is_text(kind: Any) -> bool:
+    is_literal = get_origin(kind) is Literal
+    return kind is str or (is_literal and all(isinstance(each, str) for each in get_args(kind)))

@@ -1,0 +1,25 @@
+"""Gold, in the forms that people have it."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from bioreward._native import GoGold
+from bioreward._readers.cells import parse_literal
+from bioreward.go._profiles import ASPECTS
+
+AnyGoGold: TypeAlias = GoGold | Mapping[str, Iterable[str] | None] | str
+
+
+def looks_like_gold(cell: Any) -> bool:
+    return isinstance(cell, str | Mapping) and any(aspect in cell for aspect in ASPECTS)
+
+
+def saved_gold(cell: Any) -> str:
+    if isinstance(cell, str) and "'" in cell:
+        # pandas saves a dict as Python text.
+        cell = parse_literal(cell) or cell
+    if not isinstance(cell, str | Mapping):
+        raise ValueError(f"bad gold: expected a JSON object, not {cell!r:.40}")
+    gold = GoGold(cell)
+    return cell if isinstance(cell, str) else json.dumps(gold._lists())
