@@ -1,14 +1,17 @@
 """The TRL and verl adapters, called as those trainers call them. `slow/` runs the trainers."""
 
+import json
 import pickle
+from collections import defaultdict
 
 import pytest
+from datasets import concatenate_datasets
 
-from bioreward import GoScorer, go
+from bioreward import GoScorer, go, pubmedqa
 from bioreward.trl import go_reward, pubmedqa_reward
 from bioreward.verl import compute_score
 from policy import varied_reply
-from support import GOLD, close_to, reply_of
+from support import GOLD, MF, close_to, reply_of
 
 
 def test_trl():
@@ -32,6 +35,61 @@ def test_trl_needs_the_answer_column():
     assert pubmedqa_reward()(completions=["<answer>no</answer>"], answer=["no"]) == [1.2]
     with pytest.raises(ValueError, match="`answer` column"):
         pubmedqa_reward()(prompts=[""], completions=[""])
+
+
+class TrlLog(defaultdict):
+    """Takes columns as TRL does: each call appends."""
+
+    def __init__(self):
+        super().__init__(list)
+
+    def extra(self, column, values):
+        self[column].extend(values)
+
+
+def test_one_trl_run_mixes_both_tasks():
+    parts = [task.load_examples(dataset_name="sample", num_examples=1) for task in (go, pubmedqa)]
+    log, metrics = TrlLog(), {}
+    for _ in range(2):
+        rows = concatenate_datasets(parts)[:]
+        replies = [reply_of(json.loads(rows["answer"][0])), "<answer>?</answer>"]
+        rewards = [
+            reward(completions=replies, log_extra=log.extra, log_metric=metrics.__setitem__, **rows)
+            for reward in (go_reward(), pubmedqa_reward())
+        ]
+        assert rewards == [[1, None], [None, 0]]
+    assert (metrics["go_f1_mean"], metrics["correct_label"]) == (1, 0)
+    assert log["environment"] == ["bioreason-go-rl", "pubmedqa-yesno"] * 2
+    assert log["id"] == [info["id"] for info in rows["info"]] * 2
+    assert log["answer"] == rows["answer"] * 2
+    assert [json.loads(info) for info in log["info"]] == rows["info"] * 2
+
+
+def test_a_trl_batch_of_another_task_logs_no_metrics():
+    metrics = {}
+    assert go_reward()(completions=[""], answer=["no"], log_metric=metrics.__setitem__) == [None]
+    assert metrics == {}
+
+
+@pytest.mark.parametrize(
+    ("reward", "gold"),
+    [
+        (go_reward(), '{"molecular_function": ["GO:1"]}'),
+        (go_reward(), "perhaps"),
+        (pubmedqa_reward(), "perhaps"),
+        (pubmedqa_reward(), "{}"),
+    ],
+)
+def test_trl_still_refuses_bad_gold(reward, gold):
+    with pytest.raises(ValueError, match="gold"):
+        reward(completions=[""], answer=[gold])
+
+
+def test_verl_has_the_accuracy_that_dapo_filters_by():
+    half = reply_of({MF: GOLD[MF]})
+    assert compute_score("bioreason-go-rl", half, GOLD)["acc"] == 0.5
+    assert compute_score("pubmedqa-yesno", "<answer>no</answer>", "no")["acc"] == 1
+    assert compute_score("pubmedqa-yesno", "<answer>yes</answer>", "no")["acc"] == 0
 
 
 def test_verl_gives_the_same_keys_for_every_source_and_status():
@@ -62,6 +120,7 @@ def test_verl_gives_each_task_its_own_arguments(obo):
     [
         ("gsm8k", {}, "unknown data_source 'gsm8k'"),
         ("pubmedqa-yesno", {"reward_profil": "x"}, "unknown argument 'reward_profil'"),
+        ("pubmedqa-yesno", {"reward_profile": "best"}, "unknown reward_profile 'best'"),
         ("pubmedqa-yesno", {"reward_weights": {"correct": 1}}, "unknown metric 'correct'"),
     ],
 )

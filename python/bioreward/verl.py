@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from bioreward._base.mismatch import refuse_mismatch
 from bioreward._base.scorer import Reply, Scorer, checked_weights, logged_metrics
+from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask
 from bioreward._registry import TASKS
 
@@ -17,17 +19,28 @@ _VERL_ARGUMENTS = ("reward_router_address", "reward_model_tokenizer")
 def compute_score(
     data_source: str, solution_str: Reply, ground_truth: Any, extra_info: Any = None, **kwargs: Any
 ) -> dict[str, float]:
-    """The reward as `score`, with every metric. `kwargs` are the scorers' arguments.
+    """The reward as `score`, the answer's correctness alone as `acc`, and every metric.
 
     verl stacks results by key, even in a batch that mixes data sources. So every result has the
     metrics of every task, at 0 where they do not apply.
+
+    Args:
+        data_source: the row's environment, such as "bioreason-go-rl".
+        solution_str: the model's reply.
+        ground_truth: the row's gold.
+        extra_info: the row's `extra_info`, which records how its prompt was made.
+        **kwargs: the scorers' arguments, from `reward_kwargs`. Each task takes those it knows.
     """
     if data_source not in TASKS:
         raise ValueError(f"unknown data_source {data_source!r}; expected {' or '.join(TASKS)}")
     options = {name: _hashable(kwargs[name]) for name in kwargs if name not in _VERL_ARGUMENTS}
     scorers, zeros = _scorers(*TASKS.values(), **options)
-    score = scorers[data_source].score(solution_str, ground_truth)
-    return {"score": score.reward, **zeros, **logged_metrics(score)}
+    scoring, scorer = scorers[data_source]
+    refuse_mismatch(scoring, extra_info)
+    score = scorer.score(solution_str, ground_truth)
+    metrics = logged_metrics(score)
+    accuracy = metrics[TASKS[data_source].accuracy_metric]
+    return {"score": score.reward, "acc": accuracy, **zeros, **metrics}
 
 
 class _FrozenMapping(dict[str, Any]):
@@ -43,7 +56,9 @@ def _hashable(value: Any) -> Any:
 
 
 @lru_cache(maxsize=32)
-def _scorers(*tasks: AnyTask, **options: Any) -> tuple[dict[str, Scorer], dict[str, float]]:
+def _scorers(
+    *tasks: AnyTask, **options: Any
+) -> tuple[dict[str, tuple[Scoring, Scorer]], dict[str, float]]:
     """Gives each task the options, the profile and the weights that it knows."""
     known = {name for task in tasks for name in task.scoring_type.model_fields}
     if unknown := sorted(options.keys() - known):
@@ -64,5 +79,5 @@ def _scorers(*tasks: AnyTask, **options: Any) -> tuple[dict[str, Scorer], dict[s
             own["reward_profile"] = profile
         own_weights = {metric: weights[metric] for metric in weights if metric in task.metrics}
         scoring = task.scoring_type.checked(reward_weights=own_weights or None, **own)
-        scorers[task.id] = scoring.scorer()
-    return scorers, {name: 0.0 for scorer in scorers.values() for name in scorer.metric_names}
+        scorers[task.id] = scoring, scoring.scorer()
+    return scorers, {name: 0.0 for _, scorer in scorers.values() for name in scorer.metric_names}

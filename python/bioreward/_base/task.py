@@ -11,6 +11,7 @@ from bioreward._base.data import Data
 from bioreward._base.example import Example
 from bioreward._base.figures import Figures, Submission
 from bioreward._base.outputs import Outputs
+from bioreward._base.predictions import Predictions
 from bioreward._base.scorer import Scorer
 from bioreward._base.scoring import Scoring
 
@@ -29,6 +30,8 @@ class Task(ABC, Generic[DataT, ScoringT, ScorerT]):
     scoring_type: type[ScoringT]
     metrics: tuple[str, ...]
     """Every metric that some scorer of the task computes."""
+    accuracy_metric: str
+    """The one that says how right an answer is, whatever its format."""
     profiles: tuple[str, ...] = ()
     """The values of `reward_profile`, the default first."""
     id_columns: tuple[str, ...] = ()
@@ -61,6 +64,9 @@ class Task(ABC, Generic[DataT, ScoringT, ScorerT]):
 
     def figures(self, scorer: ScorerT) -> Figures:
         return Figures()
+
+    def predictions(self, scoring: ScoringT) -> Predictions:
+        raise ValueError(f"{self.id} cannot make a table of predictions")
 
     def submission(
         self, path: Path, scorer: ScorerT, outputs: Outputs

@@ -16,6 +16,7 @@ class Go(Task[GoData, GoScoring, GoScorer]):
     data_type = GoData
     scoring_type = GoScoring
     metrics = GO_METRICS
+    accuracy_metric = "go_f1_mean"
     profiles = tuple(dict.fromkeys([DEFAULT_PROFILE, *PROFILES]))
     id_columns = ("protein_id",)
     demo_policies = ("copied candidates", "roots only")

@@ -7,6 +7,7 @@ from bioreward._native import PUBMEDQA_METRICS
 from bioreward.pubmedqa import _baselines, _rows
 from bioreward.pubmedqa._data import PubMedQAData
 from bioreward.pubmedqa._evaluate import LabelFigures
+from bioreward.pubmedqa._predictions import LabelPredictions
 from bioreward.pubmedqa._profiles import LABELS
 from bioreward.pubmedqa._scorer import PubMedQAScorer
 from bioreward.pubmedqa._scoring import PubMedQAScoring
@@ -18,6 +19,7 @@ class PubMedQA(Task[PubMedQAData, PubMedQAScoring, PubMedQAScorer]):
     data_type = PubMedQAData
     scoring_type = PubMedQAScoring
     metrics = PUBMEDQA_METRICS
+    accuracy_metric = "correct_label"
     id_columns = ("pubid",)
     demo_policies = ("always yes", "always maybe")
     demo_metrics = ("correct_label", "format_reward", "answered_yes")
@@ -27,6 +29,7 @@ class PubMedQA(Task[PubMedQAData, PubMedQAScoring, PubMedQAScorer]):
     baselines = staticmethod(_baselines.baselines)
     label_shares = staticmethod(_baselines.label_shares)
     figures = staticmethod(LabelFigures)
+    predictions = staticmethod(LabelPredictions)
     submission = staticmethod(pubmedqa_submission)
 
     def owns_gold(self, cell: Any) -> bool:

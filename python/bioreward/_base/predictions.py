@@ -1,0 +1,19 @@
+"""What a task reads from a reply when there is no gold to score it against."""
+
+from typing import NamedTuple, Protocol
+
+from bioreward._base.scorer import Reply
+
+
+class Prediction(NamedTuple):
+    status: str
+    """The reply's status, as a scorer gives it."""
+    rows: list[dict[str, str]]
+    """By column. There are none if the reply has no usable answer."""
+
+
+class Predictions(Protocol):
+    id_column: str
+    columns: tuple[str, ...]
+
+    def read(self, reply: Reply) -> Prediction: ...
