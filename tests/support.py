@@ -159,9 +159,11 @@ class Outcome(NamedTuple):
         return line
 
 
-def run_program(name, *arguments, cwd=None, timeout=600):
+def run_program(name, *arguments, cwd=None, timeout=600, max_files=None):
     """Runs a program of this environment, and returns what it printed."""
     command = [Path(sys.executable).with_name(name), *map(str, arguments)]
+    if max_files:
+        command = ["bash", "-c", f'ulimit -n {max_files} && exec "$@"', "bash", *command]
     done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=timeout)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
     return done.stdout + done.stderr

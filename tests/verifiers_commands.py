@@ -19,7 +19,7 @@ def flags(prefix, arguments):
     ]
 
 
-def evaluate(api, env_id, url, folder, *more, data, scoring, model="scripted"):
+def evaluate(api, env_id, url, folder, *more, data, scoring, model="scripted", max_files=None):
     """Two rollouts of each eval example. Returns the file that verifiers saved."""
     if api == "v1":
         run_program(
@@ -30,6 +30,7 @@ def evaluate(api, env_id, url, folder, *more, data, scoring, model="scripted"):
             *flags("client", {"base_url": url, "api_key_var": KEY_VARIABLE}),
             *["--no-push", "--no-rich", "-m", model, "-r", 2, *more],
             cwd=folder,
+            max_files=max_files,
         )
     else:
         run_program(

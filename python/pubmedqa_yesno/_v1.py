@@ -3,7 +3,7 @@
 import verifiers.v1 as vf
 
 from bioreward._verifiers import v1
-from bioreward._verifiers.v1 import LocalEnv, OneRequestHarness
+from bioreward._verifiers.harness import LocalEnv, OneRequestHarness
 from bioreward.pubmedqa._data import PubMedQAData
 from bioreward.pubmedqa._scoring import PubMedQAScoring
 from bioreward.pubmedqa._task import PUBMEDQA

@@ -9,9 +9,10 @@ import pytest
 import bioreason_go_rl
 import bioreward
 import pubmedqa_yesno
+from bioreward import _verifiers
 from bioreward._registry import TASKS
 from bioreward._verifiers import installed_apis
-from bioreward._verifiers.scripted import run_rollouts, scripted_model
+from bioreward._verifiers.scripted import chat_endpoint, chat_response, run_rollouts, scripted_model
 from policy import varied_reply
 from support import PROFILES, close_to
 
@@ -71,6 +72,27 @@ def test_parts_and_the_system_prompt(api, entry, task, part):
     assert served(env, part) == [("Be brief.", info["id"]) for info in infos]
 
 
+@pytest.mark.parametrize(("entry", "task"), [GO[:2], PUBMEDQA[:2]])
+@pytest.mark.parametrize("system_prompt", [None, "Be brief.", ""])
+def test_the_model_is_sent_the_whole_prompt(api, entry, task, system_prompt):
+    received = []
+
+    async def complete(request):
+        messages = (await request.json())["messages"]
+        received.append([{"role": m["role"], "content": m["content"]} for m in messages])
+        return chat_response("scripted", "")
+
+    arguments = {"dataset_name": "sample", "num_examples": 1, "system_prompt": system_prompt}
+    with chat_endpoint(complete) as url:
+        asyncio.run(run_rollouts(entry.load_environment(**arguments, api=api), url, "scripted"))
+    assert received == task.load_examples(**arguments)[:]["prompt"]
+    *instructions, _ = [message["content"] for message in received[0]]
+    if system_prompt is None:
+        assert [text[:5] for text in instructions] == ["You a"]
+    else:
+        assert instructions == [system_prompt][: bool(system_prompt)]
+
+
 @pytest.mark.parametrize(
     ("entry", "sizes"), [(bioreason_go_rl, (100, 100)), (pubmedqa_yesno, (180, 20))]
 )
@@ -91,6 +113,10 @@ def test_eval_data_is_not_read_until_it_is_asked_for(api):
 def test_configuration_is_checked_before_data(api):
     with pytest.raises(ValueError, match="unknown reward_profile"):
         bioreason_go_rl.load_environment("absent.csv", reward_profile="best", api=api)
+    with pytest.raises(ValueError, match="no eval part: set eval_dataset_name"):
+        bioreason_go_rl.load_environment("absent.csv", exclude_eval_overlap=True, api=api)
+    with pytest.raises(ValueError, match="num_eval_examples must be 1 or more"):
+        bioreason_go_rl.load_environment("absent.csv", num_eval_examples=0, api=api)
     with pytest.raises(FileNotFoundError):
         bioreason_go_rl.load_environment("absent.csv", api=api)
     with pytest.raises(ValueError, match="no labels"):
@@ -108,6 +134,46 @@ def test_an_entry_point_takes_every_argument_with_the_same_default(task):
     entry = inspect.signature(import_module(task.id.replace("-", "_")).load_environment).parameters
     for name, field in (task.data_type.model_fields | task.scoring_type.model_fields).items():
         assert entry[name].default == field.default
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_an_entry_point_passes_every_argument_on(task, monkeypatch):
+    kinds = (task.data_type, task.scoring_type)
+    for options in kinds:
+        monkeypatch.setattr(options, "checked", dict)
+    monkeypatch.setattr(_verifiers, "load", lambda task, *options, **_: options)
+    passed = import_module(task.id.replace("-", "_")).load_environment(
+        **{name: name for options in kinds for name in options.model_fields}
+    )
+    assert list(passed) == [{name: name for name in options.model_fields} for options in kinds]
+
+
+@pytest.mark.parametrize(
+    ("release", "apis"),
+    [
+        ("0.1.11", ("classic",)),
+        ("0.3.1", ("classic", "v1")),
+        ("0.4.0", ("v1",)),
+        ("0.0.0", ("v1",)),
+    ],
+)
+def test_the_apis_of_each_release(monkeypatch, release, apis):
+    monkeypatch.setattr(_verifiers, "version", lambda _: release)
+    assert installed_apis.__wrapped__() == apis
+
+
+@only_v1
+@pytest.mark.parametrize("env_id", TASKS)
+def test_validate_fails_unless_the_perfect_reply_gets_full_marks(api, env_id, monkeypatch):
+    env = import_module(env_id.replace("-", "_")).load_environment(dataset_name="sample", api=api)
+    first, *_, last = env.taskset
+    assert first.data.answer != last.data.answer
+    assert asyncio.run(first.validate(None))
+    task, perfect = TASKS[env_id], TASKS[env_id].perfect_reply
+    monkeypatch.setattr(
+        task, "perfect_reply", lambda _, scoring: perfect(last.data.answer, scoring)
+    )
+    assert not asyncio.run(first.validate(None))
 
 
 @only_v1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 from importlib import import_module
 from importlib.metadata import version
 from typing import Any, Literal, TypeAlias, get_args
@@ -14,9 +15,16 @@ from bioreward._base.task import AnyTask
 Api: TypeAlias = Literal["auto", "classic", "v1"]
 
 
+@cache
 def installed_apis() -> tuple[Api, ...]:
-    """The preferred one first. Goes by version, as importing verifiers takes seconds."""
+    """The preferred one first. Goes by version, as importing verifiers takes seconds.
+
+    Cached, because verifiers looks our classes up for every rollout.
+    """
     release = tuple(map(int, re.findall(r"\d+", version("verifiers"))[:2]))
+    if release == (0, 0):
+        # A build without git metadata, which only the newest sources make.
+        return ("v1",)
     if release < (0, 3):
         return ("classic",)
     return ("classic", "v1") if release < (0, 4) else ("v1",)
@@ -43,7 +51,7 @@ def load(
     if api == "classic":
         from bioreward._verifiers import classic
 
-        return classic.load(task.id, data, scoring.scorer(), system_prompt, part)
+        return classic.load(task.id, data, scoring, system_prompt, part)
 
     from bioreward._verifiers import v1
 

@@ -11,14 +11,16 @@ from typing import Any
 import verifiers
 
 from bioreward._base.data import Data, Part
+from bioreward._base.mismatch import refuse_mismatch
 from bioreward._base.scorer import Reply, Scorer, logged_columns, logged_metrics, status_metrics
+from bioreward._base.scoring import Scoring
 from bioreward._readers.dataset import as_dataset
 
 # The installed release may have no classic API for a type checker to read.
 vf: Any = verifiers
 
 
-def load(env_id: str, data: Data, scorer: Scorer, system_prompt: str | None, part: Part) -> Any:
+def load(env_id: str, data: Data, scoring: Scoring, system_prompt: str | None, part: Part) -> Any:
     @cache
     def dataset(part: Part) -> Any:
         return as_dataset(data, part, system_prompt)
@@ -27,7 +29,7 @@ def load(env_id: str, data: Data, scorer: Scorer, system_prompt: str | None, par
     return vf.SingleTurnEnv(
         dataset=lambda: dataset("train"),
         eval_dataset=(lambda: dataset("eval")) if data.has_eval_part() else None,
-        rubric=NativeRubric(scorer),
+        rubric=NativeRubric(scoring.scorer(), scoring),
         env_id=env_id,
     )
 
@@ -46,8 +48,9 @@ class _Metric:
 class NativeRubric(vf.Rubric):  # type: ignore[misc]
     """Computes all its own functions in one native call, and others as the stock rubric does."""
 
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: Scorer, scoring: Scoring | None = None) -> None:
         self.scorer = scorer
+        self._scoring = scoring
         names, weights = [*scorer.metric_names, *status_metrics("")], scorer.weights
         super().__init__(
             funcs=[_Metric(scorer, name) for name in names],
@@ -73,6 +76,10 @@ class NativeRubric(vf.Rubric):  # type: ignore[misc]
 
     async def _score(self, states: list[Any]) -> None:
         started = time.perf_counter()
+        # A user may have swapped in rows that were loaded another way.
+        if self._scoring is not None:
+            for state in states:
+                refuse_mismatch(self._scoring, state.get("info"))
         replies = [state["completion"] for state in states]
         native = logged_columns(self.scorer.score_batch(replies, [s["answer"] for s in states]))
         columns = [

@@ -4,11 +4,12 @@ import asyncio
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 # Any name but verifiers' default, which would send the user's real key and read their config.
 KEY_VARIABLE = "BIOREWARD_SCRIPTED_KEY"
@@ -19,25 +20,33 @@ class Graded(NamedTuple):
     metrics: dict[str, float]
 
 
-@contextmanager
-def scripted_model(script: Callable[[str, str], str | None]) -> Iterator[str]:
+def scripted_model(script: Callable[[str, str], str | None]) -> AbstractContextManager[str]:
     """Yields the base URL of a chat endpoint that answers `script(model, user message)`."""
 
     async def complete(request: web.Request) -> web.Response:
         body = await request.json()
-        reply = script(body["model"], body["messages"][-1]["content"])
-        message = {"role": "assistant", "content": reply}
-        return web.json_response(
-            {
-                "id": "scripted",
-                "object": "chat.completion",
-                "created": 0,
-                "model": body["model"],
-                "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
-                "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
-            }
-        )
+        return chat_response(body["model"], script(body["model"], body["messages"][-1]["content"]))
 
+    return chat_endpoint(complete)
+
+
+def chat_response(model: str, reply: str | None, finish_reason: str = "stop") -> web.Response:
+    message = {"role": "assistant", "content": reply}
+    return web.json_response(
+        {
+            "id": "scripted",
+            "object": "chat.completion",
+            "created": 0,
+            "model": model,
+            "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+            "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+        }
+    )
+
+
+@contextmanager
+def chat_endpoint(complete: Handler) -> Iterator[str]:
+    """Serves `complete` on loopback, from a thread of its own, and yields the base URL."""
     app = web.Application()
     app.router.add_post("/v1/chat/completions", complete)
     runner = web.AppRunner(app, access_log=None)

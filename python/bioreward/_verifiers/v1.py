@@ -1,16 +1,17 @@
-"""A task as a v1 taskset, harness and environment (verifiers 0.3 and later)."""
+"""A task as a v1 taskset (verifiers 0.3 and later)."""
 
 import json
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
-import aiohttp
 import verifiers.v1 as vf
+from pydantic import BaseModel, model_validator
 
 from bioreward._base.data import Data, Part
-from bioreward._base.example import Example, chat_messages
+from bioreward._base.example import Example
+from bioreward._base.mismatch import refuse_mismatch
 from bioreward._base.scorer import Scorer, logged_metrics
 from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask
@@ -60,6 +61,31 @@ class RowsConfig(vf.TasksetConfig):
     system_prompt_text: str | None = None
     """Replaces the instructions. verifiers' own `system_prompt` does the same from a file."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _share_options_with_the_task(cls, config: Any) -> Any:
+        """An option that shapes both the prompt and the reward may be given in either place."""
+        if not isinstance(config, dict):
+            return config
+        task, scoring = cls.model_fields["task"].default.TASK, config.get("task") or {}
+        if isinstance(scoring, BaseModel):
+            scoring = {name: getattr(scoring, name) for name in scoring.model_fields_set}
+        shared = task.data_type.model_fields.keys() & task.scoring_type.model_fields.keys()
+        here, there = (
+            {name: place[name] for name in shared if place.get(name) not in (None, "None")}
+            for place in (config, scoring)
+        )
+        return {**config, **there, **here, "task": {**scoring, **here, **there}}
+
+    @model_validator(mode="after")
+    def _refuse_a_mismatch(self) -> Self:
+        for name, value in cast(Scoring, self.task).mismatches(dict(self)).items():
+            raise ValueError(
+                f"the taskset has {name}={value!r} and its task has "
+                f"{name}={getattr(self.task, name)!r}: set it once, in either place"
+            )
+        return self
+
 
 class ExampleData(vf.TaskData):
     answer: str
@@ -72,6 +98,7 @@ ScoringConfigT = TypeVar("ScoringConfigT", bound=ScoringConfig)
 class ScoredTask(vf.Task[ExampleData, vf.State, ScoringConfigT]):
     @vf.reward
     async def bioreward(self, trace: vf.Trace[Any, Any, Any]) -> dict[str, float]:
+        refuse_mismatch(cast(Scoring, self.config), self.data.info)
         scorer = self.config.scorer()
         # Not `last_reply`: it strips Unicode spaces, which would pay for a loose format.
         score = scorer.score(trace.assistant_messages, self.data.answer)
@@ -85,9 +112,10 @@ class ScoredTask(vf.Task[ExampleData, vf.State, ScoringConfigT]):
     async def validate(self, runtime: vf.Runtime) -> bool:
         """Whether a well-formed reply made from gold gets full marks."""
         task, gold = self.config.TASK, self.data.answer
-        scoring = task.scoring_type.checked()
+        # Under the usual weights: the user's own need not add up to what is possible.
+        scoring = task.scoring_type.within(self.config).model_copy(update={"reward_weights": None})
         scorer = scoring.scorer()
-        score = scorer.score(task.perfect_reply(gold, scoring), gold)
+        score = scorer.score(f"</think>{task.perfect_reply(gold, scoring)}", gold)
         return score.status == "ok" and math.isclose(score.reward, sum(scorer.weights.values()))
 
 
@@ -120,43 +148,3 @@ class ServesRows:
                 "info": example.info,
             }
             yield task_type(ExampleData.model_validate(fields), self.config.task)
-
-
-class OneRequestHarness(vf.Harness[vf.HarnessConfig]):
-    """Asks the model once, from this process. The built-in harnesses start one per rollout."""
-
-    APPENDS_SYSTEM_PROMPT = True
-    EXECUTES_CODE = False
-    NEEDS_CONTAINER = False
-
-    async def launch(
-        self,
-        ctx: vf.ModelContext,
-        trace: vf.Trace[Any, Any, Any],
-        runtime: vf.Runtime,
-        endpoint: str,
-        secret: str,
-        mcp_urls: dict[str, str],
-        data: vf.TaskData,
-    ) -> vf.ProgramResult:
-        system_prompt, prompt = self.resolve_text_prompt(data)
-        messages = chat_messages(system_prompt, prompt or "")
-        # verifiers adds the sampling arguments, and owns the rollout's timeout.
-        async with aiohttp.request(
-            "POST",
-            f"{endpoint.rstrip('/')}/chat/completions",
-            json={"model": ctx.model, "messages": messages},
-            headers={"Authorization": f"Bearer {secret}"},
-            timeout=aiohttp.ClientTimeout(),
-        ) as response:
-            body = await response.text()
-        return vf.ProgramResult(int(not response.ok), stdout="", stderr="" if response.ok else body)
-
-
-class LocalEnvConfig(vf.SingleAgentEnvConfig):
-    agent: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
-    """The policy. It runs no code, so it needs none of the default's remote sandbox."""
-
-
-class LocalEnv(vf.SingleAgentEnv, vf.Env[LocalEnvConfig]):
-    pass

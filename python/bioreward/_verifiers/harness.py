@@ -1,0 +1,125 @@
+"""How a v1 rollout reaches the model: one request from this process, repeated if it fails."""
+
+import asyncio
+import random
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+from http import HTTPStatus
+from time import time
+from typing import Any, ClassVar, NamedTuple
+
+import aiohttp
+import verifiers.v1 as vf
+
+from bioreward._base.example import chat_messages
+from bioreward._verifiers.sockets import RequestSlots
+
+_BACKOFF_SECONDS = (0.5, 1, 2, 4, 8)
+_LONGEST_RETRY_AFTER = 120
+
+
+class _Failure(NamedTuple):
+    message: str
+    may_pass: bool
+
+
+class OneRequestHarness(vf.Harness[vf.HarnessConfig]):
+    """Asks the model once, from this process. The built-in harnesses start one per rollout."""
+
+    APPENDS_SYSTEM_PROMPT = True
+    EXECUTES_CODE = False
+    NEEDS_CONTAINER = False
+
+    async def launch(
+        self,
+        ctx: vf.ModelContext,
+        trace: vf.Trace[Any, Any, Any],
+        runtime: vf.Runtime,
+        endpoint: str,
+        secret: str,
+        mcp_urls: dict[str, str],
+        data: vf.TaskData,
+    ) -> vf.ProgramResult:
+        system_prompt, prompt = self.resolve_text_prompt(data)
+        # verifiers adds the sampling arguments. It leaves retries to the harness.
+        body = {"model": ctx.model, "messages": chat_messages(system_prompt, prompt or "")}
+        failure = await _ask(endpoint, secret, body, retry=0)
+        for retry, backoff in enumerate(_BACKOFF_SECONDS, 1):
+            if failure is None or not failure.may_pass:
+                break
+            # The jitter keeps rollouts that failed together from coming back together.
+            jitter = backoff * random.uniform(0, 0.25)
+            await asyncio.sleep(max(backoff, LocalEnv._retry_after(secret)) + jitter)
+            failure = await _ask(endpoint, secret, body, retry)
+        return vf.ProgramResult(int(bool(failure)), "", failure.message if failure else "")
+
+
+async def _ask(endpoint: str, secret: str, body: object, retry: int) -> _Failure | None:
+    # By the count, verifiers knows a retry, and never records one reply as two turns.
+    headers = {"Authorization": f"Bearer {secret}", "x-stainless-retry-count": str(retry)}
+    url = f"{endpoint.rstrip('/')}/chat/completions"
+    try:
+        async with (
+            _slots(asyncio.get_running_loop()).taken(),
+            # verifiers owns the rollout's timeout.
+            aiohttp.request(
+                "POST", url, json=body, headers=headers, timeout=aiohttp.ClientTimeout()
+            ) as response,
+        ):
+            text = await response.text(errors="replace")
+    except aiohttp.ClientError as error:
+        return _Failure(repr(error), may_pass=True)
+    is_busy = response.status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+    return None if response.ok else _Failure(text, is_busy or response.status >= 500)
+
+
+@lru_cache(maxsize=4)
+def _slots(loop: asyncio.AbstractEventLoop) -> RequestSlots:
+    return RequestSlots()
+
+
+class LocalEnvConfig(vf.SingleAgentEnvConfig):
+    agent: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
+    """The policy. It runs no code, so it needs none of the default's remote sandbox."""
+
+
+class LocalEnv(vf.SingleAgentEnv, vf.Env[LocalEnvConfig]):
+    _serving: ClassVar[list["LocalEnv"]] = []
+
+    async def start(self) -> None:
+        await super().start()
+        self._serving.append(self)
+
+    async def stop(self) -> None:
+        with suppress(ValueError):
+            self._serving.remove(self)
+        await super().stop()
+
+    @classmethod
+    def _retry_after(cls, secret: str) -> float:
+        """How long the model's server asked this rollout to wait; 0 if that is not known.
+
+        verifiers relays a failure's status and drops its headers. They are still on the error that
+        it keeps for the rollout. That is not its public API, so whatever is missing counts as 0.
+        """
+        for env in cls._serving:
+            pool = getattr(env, "_interception", None)
+            for server in getattr(pool, "servers", [pool]):
+                with suppress(AttributeError, KeyError):
+                    error: Any = server.sessions[secret].error
+                    return _seconds_asked_for(error.__cause__.response.headers)
+        return 0
+
+
+def _seconds_asked_for(headers: Mapping[str, str]) -> float:
+    written = headers["retry-after"]
+    try:
+        seconds = float(written)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(written).timestamp() - time()
+        except ValueError:
+            return 0
+    return min(seconds, _LONGEST_RETRY_AFTER) if seconds > 0 else 0
