@@ -2,9 +2,12 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 
 import click
@@ -45,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
-    with warnings.catch_warnings():
+    with _unwinding_on_sigterm(), warnings.catch_warnings():
         warn_once = cache(partial(_complain, "warning"))
         warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
         try:
@@ -61,6 +64,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 1
         except click.Abort:
             return 130
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """A scheduler's SIGTERM would otherwise end the process before it removes its partial files."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier or signal.SIG_DFL)
 
 
 def _complain(level: str, message: object) -> None:
