@@ -16,15 +16,16 @@ from bioreward.cli._flags import flags_of
 
 def with_scoring(command: click.Command, *, without: Collection[str] = ()) -> click.Command:
     """Adds every task's scoring flags, and hands them to the callback as `choice`."""
-    flags: dict[str, click.Option] = {}
-    for task in TASKS.values():
-        for name, flag in flags_of(task.scoring_type).items():
-            if _shape(flags.setdefault(name, flag)) != _shape(flag):
-                raise TypeError(f"two tasks have the option {name}, with different types")
     # A command can score under several profiles at once, where an environment has one.
-    flags["reward_profile"] = click.Option(
+    profiles = click.Option(
         ["--profile", "reward_profile"], multiple=True, help="A reward profile; may repeat."
     )
+    flags = {"reward_profile": profiles}
+    for task in TASKS.values():
+        for name, flag in flags_of(task.scoring_type).items():
+            first = flags.setdefault(name, flag)
+            if first is not profiles and _shape(first) != _shape(flag):
+                raise TypeError(f"two tasks have the option {name}, with different types")
     flags = {name: flag for name, flag in flags.items() if name not in without}
 
     def run(**values: Any) -> None:
