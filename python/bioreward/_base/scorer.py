@@ -9,6 +9,8 @@ from bioreward._native import STATUSES, BatchScore, Score
 
 Reply: TypeAlias = str | Sequence[Any] | None
 Weights: TypeAlias = Mapping[str, float]
+Markers: TypeAlias = tuple[str, str]
+"""An opener and a closer."""
 
 # Keeps every reward finite, whatever a count metric reaches.
 _MAX_WEIGHT = 1e9
@@ -40,6 +42,21 @@ def checked_weights(weights: Weights, metrics: Sequence[str]) -> dict[str, float
                 f"±{_MAX_WEIGHT:,.0f}, not {weight!r}"
             )
     return {metric: float(weight) for metric, weight in weights.items()}
+
+
+def checked_markers(markers: Sequence[str] | None) -> Markers | None:
+    """A list will do as the pair, since JSON and TOML have no tuples."""
+    match markers:
+        case None:
+            return None
+        case [str(opener), str(closer)]:
+            return opener, closer
+    raise ValueError(f"reasoning_markers is an (opener, closer) pair of strings, not {markers!r}")
+
+
+def after_reasoning(text: str) -> Reply:
+    """A reply whose reasoning came in a field of its own, which was then not kept."""
+    return [{"role": "assistant", "content": text, "reasoning_content": "(not kept)"}]
 
 
 def status_metrics(status: str) -> dict[str, float]:

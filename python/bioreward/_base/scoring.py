@@ -20,6 +20,8 @@ class Scoring(Options):
     """Metric to weight, in place of the usual weights."""
     require_reasoning_end: bool = False
     """Give 0 to a reply without a reasoning closer such as `</think>`."""
+    reasoning_markers: tuple[str, str] | None = None
+    """The opener and the closer of a model's reasoning, beside the built-in ones."""
 
     @abstractmethod
     def scorer(self) -> Scorer:

@@ -44,7 +44,7 @@ def evaluate(
         raise ValueError("there are no replies to evaluate")
     results = _results(addends.sum(axis=0), ontology)
     for aspect, figures in results.items() if bootstrap else ():
-        proteins = addends[:, sorted(ASPECTS).index(aspect)]
+        proteins = addends[:, ASPECTS.index(aspect)]
         proteins = proteins[proteins[:, 0, 0] > 0]
         random = np.random.default_rng([seed, ASPECTS.index(aspect)])
         draws = (random.integers(len(proteins), size=len(proteins)) for _ in range(bootstrap))
@@ -95,7 +95,7 @@ def _addends(scorer: GoScorer, replies: Iterable[Reply], golds: Iterable[AnyGoGo
 
 
 def _results(sums: Array, ontology: Ontology) -> dict[str, dict[str, Any]]:
-    by_aspect = dict(zip(sorted(ASPECTS), sums, strict=True))
+    by_aspect = dict(zip(ASPECTS, sums, strict=True))
     return {a: _figures(by_aspect[a], ontology) for a in ASPECTS if by_aspect[a].any()}
 
 

@@ -1,5 +1,6 @@
 """The Gene Ontology, loaded once per process and pickled by value."""
 
+import hashlib
 import zlib
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -9,22 +10,35 @@ from pydantic import InstanceOf
 
 from bioreward import _native
 from bioreward._base.options import Input, StrPath
+from bioreward.go._releases import obo_file
 
 
 class Ontology(_native.Ontology):
-    """`go-basic.obo` or `go.obo`, and optionally CAFA's `IA.txt`; either may be gzipped.
+    """The Gene Ontology: its terms' names, and `is_a` and `part_of` within each aspect.
 
-    Follows `is_a` and `part_of` within each aspect. Alternative IDs work wherever IDs do.
+    Alternative IDs work wherever IDs do. A file is loaded once per process.
+
+    Args:
+        obo_path: the path of `go-basic.obo` or `go.obo`, which may be gzipped; or a release's date,
+            such as "2023-01-01", which is downloaded once and cached; or "sample", a bundled cut
+            that covers the sample's proteins.
+        ia: the path of CAFA's `IA.txt`, the terms' weights for the weighted metrics.
     """
 
     def __new__(cls, obo_path: StrPath, ia: StrPath | None = None) -> "Ontology":
-        return _load(_FileVersion.of(obo_path), None if ia is None else _FileVersion.of(ia))
+        ia_version = None if ia is None else _FileVersion.of(ia)
+        return _load(_FileVersion.of(obo_file(obo_path)), ia_version)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, self._compressed_texts
 
     def __repr__(self) -> str:
         return f"<Ontology {self.release}: {len(self):,} terms{', with IA' if self.has_ia else ''}>"
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """The same in every process for the same terms, names and links. IA is no part of it."""
+        return hashlib.sha256(self._texts()[0].encode()).hexdigest()
 
     @cached_property
     def _compressed_texts(self) -> tuple[bytes, ...]:

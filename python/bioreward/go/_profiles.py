@@ -1,8 +1,9 @@
 """The aspects, and the reward profiles. A released profile never changes."""
 
+from bioreward import _native
 from bioreward._base.scorer import Weights
 
-ASPECTS = ("molecular_function", "biological_process", "cellular_component")
+ASPECTS = _native.ASPECTS
 
 DEFAULT_PROFILE = "json_go_f1_mean_v1"
 PROFILES: dict[str, Weights] = {

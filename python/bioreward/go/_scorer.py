@@ -1,16 +1,15 @@
 """The GO scorer."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from bioreward import _native
 from bioreward._base.explanation import Explanation, explanation_of
 from bioreward._base.options import StrPath
-from bioreward._base.scorer import Reply, Weights, checked_weights
+from bioreward._base.scorer import Markers, Reply, Weights, checked_markers, checked_weights
 from bioreward.go._gold import AnyGoGold
 from bioreward.go._ontology import Ontology, as_ontology
-from bioreward.go._profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
+from bioreward.go._profiles import DEFAULT_PROFILE, chosen_weights
 
 
 # A subclass rather than a wrapper, so that `score` is called without a Python frame.
@@ -18,13 +17,23 @@ class GoScorer(_native.GoScorer):
     """Scores GO answers.
 
     Args:
-        reward_profile: which weights make the reward. Every metric is computed under each.
+        reward_profile: which weights make the reward: "json_go_f1_mean_v1", "ted_f1_presence_v1"
+            or "json_allaspect_f1_v1". Every metric is computed under each.
         reward_weights: metric to weight, in place of the profile's.
-        require_reasoning_end: give 0 to a reply without a reasoning closer such as `</think>`.
-        ontology: an `Ontology` or the path of an OBO file; adds the CAFA metrics.
-        ia: the path of an information accretion file, when `ontology` is a path.
+        require_reasoning_end: give 0 to a reply that does not show the end of its reasoning, by a
+            closer such as `</think>` or by a separate reasoning field. Set it when the chat
+            template opens the reasoning, since a cut-off draft then looks like an answer.
+        reasoning_markers: an (opener, closer) pair, for a model whose markers are not built in.
+        ontology: an `Ontology`, the path of an OBO file, a GO release such as "2023-01-01", or
+            "sample". It adds the CAFA metrics, and names to explanations.
+        ia: the path of CAFA's `IA.txt`, which adds `go_cafa_f1_weighted`. An `Ontology` brings its
+            own.
+        propagate: add their ancestors to the answer's terms and to gold's before comparing them,
+            so that a model need write only the most specific terms. It needs `ontology`, and
+            examples that were loaded with `propagate=True`.
     """
 
+    _READS_FREE_TEXT: ClassVar[bool] = False
     _arguments: dict[str, Any]
 
     def __new__(
@@ -33,27 +42,34 @@ class GoScorer(_native.GoScorer):
         *,
         reward_weights: Weights | None = None,
         require_reasoning_end: bool = False,
+        reasoning_markers: Markers | None = None,
         ontology: Ontology | StrPath | None = None,
         ia: StrPath | None = None,
+        propagate: bool = False,
     ) -> Self:
         weights = checked_weights(
             chosen_weights(reward_profile, reward_weights), _native.GO_METRICS
         )
+        markers = checked_markers(reasoning_markers)
         if ontology is not None:
             ontology = as_ontology(ontology, ia)
-        elif ia is not None:
-            raise ValueError("ia needs an ontology: pass ontology= too")
+        elif ia is not None or propagate or cls._READS_FREE_TEXT:
+            needy = "ia" if ia is not None else "propagate" if propagate else "free text"
+            raise ValueError(f'{needy} needs an ontology: pass ontology= too, such as "2023-01-01"')
         metrics = _native.go_metrics(ontology)
         for metric in weights:
             if metric not in metrics:
                 files = "ontology= and ia=" if metric.endswith("_weighted") else "ontology="
                 raise ValueError(f"reward_weights has {metric}, which needs {files}")
-        vector = [weights.get(metric, 0.0) for metric in metrics]
-        self = super().__new__(cls, vector, require_reasoning_end, ontology)
+        self = super().__new__(
+            cls, weights, require_reasoning_end, markers, ontology, propagate, cls._READS_FREE_TEXT
+        )
         self._arguments = {
             "reward_weights": weights,
             "require_reasoning_end": require_reasoning_end,
+            "reasoning_markers": markers,
             "ontology": ontology,
+            "propagate": propagate,
         }
         return self
 
@@ -67,6 +83,7 @@ class GoScorer(_native.GoScorer):
 
     @property
     def metric_names(self) -> tuple[str, ...]:
+        """Every metric that a score holds, in order."""
         return tuple(_native.go_metrics(self._arguments["ontology"]))
 
     @property
@@ -74,25 +91,29 @@ class GoScorer(_native.GoScorer):
         ontology: Ontology | None = self._arguments["ontology"]
         return ontology
 
-    def _predicted_terms(self, replies: Iterable[Reply]) -> list[list[str]]:
-        return _native.predicted_terms(replies, self._arguments["require_reasoning_end"])
-
-    def _cafa_overlaps(self, replies: Iterable[Reply], golds: Iterable[AnyGoGold]) -> list[float]:
-        return _native.cafa_overlaps(
-            replies, golds, self._arguments["ontology"], self._arguments["require_reasoning_end"]
-        )
-
     def explain(self, reply: Reply, gold: AnyGoGold) -> Explanation:
         """What was graded, which terms were right and wrong, and how the reward adds up."""
         text, problems, aspects = self._explain(reply, gold)
+        if not self._arguments["propagate"]:
+            for kinds in aspects.values():
+                del kinds["inferred_hit"], kinds["inferred_extra"]
         names = {}
-        if (ontology := self._arguments["ontology"]) is not None:
+        if (ontology := self._ontology) is not None:
             items = (
                 item for kinds in aspects.values() for items in kinds.values() for item in items
             )
             names = {i: ontology.name(i) for i in items if i in ontology or ontology.is_obsolete(i)}
         return replace(
             explanation_of(self.score(reply, gold), self.weights, text, problems),
-            aspects={aspect: aspects[aspect] for aspect in ASPECTS},
+            aspects=aspects,
             names=names,
         )
+
+
+class FreeTextScorer(GoScorer):
+    """Grades the IDs named anywhere in the visible text, each in its own aspect.
+
+    For evaluating a model that has another format. It is no training reward: invented IDs are free.
+    """
+
+    _READS_FREE_TEXT = True

@@ -8,12 +8,16 @@ from bioreward.go._scorer import GoScorer
 
 
 class GoScoring(Scoring):
+    RECORDED = ("propagate",)
+
     reward_profile: str = DEFAULT_PROFILE
     """Which weights make the reward."""
     ontology: OntologyOption = None
-    """The path of go-basic.obo, which adds the CAFA metrics and the terms' names."""
+    """The path of go-basic.obo, a GO release such as 2023-01-01, or `sample`."""
     ia: Input[str | None] = None
     """The path of IA.txt, which adds the weighted CAFA metrics."""
+    propagate: bool = False
+    """Short answers: only the most specific terms are written, and the ontology adds the rest."""
 
     def scorer(self) -> GoScorer:
         return GoScorer(**dict(self))

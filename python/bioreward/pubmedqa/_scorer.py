@@ -4,8 +4,8 @@ from typing import Any, Self
 
 from bioreward import _native
 from bioreward._base.explanation import Explanation, explanation_of
-from bioreward._base.scorer import Reply, Weights, checked_weights
-from bioreward.pubmedqa._profiles import WEIGHTS
+from bioreward._base.scorer import Markers, Reply, Weights, checked_markers, checked_weights
+from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
 
 
 class PubMedQAScorer(_native.PubMedQAScorer):
@@ -13,21 +13,29 @@ class PubMedQAScorer(_native.PubMedQAScorer):
 
     Args:
         reward_weights: metric to weight, in place of 1.0 `correct_label` + 0.2 `format_reward`.
-        require_reasoning_end: give 0 to a reply without a reasoning closer such as `</think>`.
+        require_reasoning_end: give 0 to a reply that does not show the end of its reasoning, by a
+            closer such as `</think>` or by a separate reasoning field. Set it when the chat
+            template opens the reasoning, since a cut-off draft then looks like an answer.
+        reasoning_markers: an (opener, closer) pair, for a model whose markers are not built in.
     """
 
     _arguments: dict[str, Any]
 
     def __new__(
-        cls, *, reward_weights: Weights | None = None, require_reasoning_end: bool = False
+        cls,
+        *,
+        reward_weights: Weights | None = None,
+        require_reasoning_end: bool = False,
+        reasoning_markers: Markers | None = None,
     ) -> Self:
         metrics = _native.PUBMEDQA_METRICS
         weights = checked_weights(WEIGHTS if reward_weights is None else reward_weights, metrics)
-        vector = [weights.get(metric, 0.0) for metric in metrics]
-        self = super().__new__(cls, vector, require_reasoning_end)
+        markers = checked_markers(reasoning_markers)
+        self = super().__new__(cls, weights, require_reasoning_end, markers)
         self._arguments = {
             "reward_weights": weights,
             "require_reasoning_end": require_reasoning_end,
+            "reasoning_markers": markers,
         }
         return self
 
@@ -41,8 +49,15 @@ class PubMedQAScorer(_native.PubMedQAScorer):
 
     @property
     def metric_names(self) -> tuple[str, ...]:
+        """Every metric that a score holds, in order."""
         return _native.PUBMEDQA_METRICS
 
     def explain(self, reply: Reply, gold: str) -> Explanation:
         """What was graded, and how the reward adds up."""
         return explanation_of(self.score(reply, gold), self.weights, *self._explain(reply))
+
+    def _read(self, reply: Reply) -> tuple[str, str | None]:
+        """The status and the label, neither of which depends on gold."""
+        score = self.score(reply, LABELS[0])
+        answered = (label for label in LABELS if score.metrics[f"answered_{label}"])
+        return score.status, next(answered, None)

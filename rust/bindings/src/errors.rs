@@ -1,9 +1,10 @@
-//! Core errors as Python exceptions.
+//! Core errors as Python exceptions, and warnings.
 
+use std::ffi::CString;
 use std::fmt::Display;
 
 use bioreward_core::ontology::FileError;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::{PyTypeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
 pub fn value_error(error: impl Display) -> PyErr {
@@ -15,6 +16,10 @@ pub fn wrong_type(expected: &str, found: &Bound<PyAny>) -> PyErr {
         Ok(name) => PyTypeError::new_err(format!("{expected}, not {name}")),
         Err(error) => error,
     }
+}
+
+pub fn warn(py: Python, message: String) -> PyResult<()> {
+    PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(message)?, 1)
 }
 
 pub fn file_error(error: FileError) -> PyErr {

@@ -2,6 +2,7 @@
 
 mod errors;
 mod go;
+mod go_gold;
 mod messages;
 mod ontology;
 mod pubmedqa;
@@ -19,9 +20,11 @@ mod _native {
     use pyo3::types::PyTuple;
 
     #[pymodule_export]
-    use crate::go::{GoGold, GoScorer, cafa_overlaps, go_metrics, predicted_terms};
+    use crate::go::{GoScorer, go_metrics};
     #[pymodule_export]
-    use crate::messages::reply_text;
+    use crate::go_gold::GoGold;
+    #[pymodule_export]
+    use crate::messages::{read_reply, reply_text};
     #[pymodule_export]
     use crate::ontology::Ontology;
     #[pymodule_export]
@@ -37,7 +40,8 @@ mod _native {
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("STATUSES", PyTuple::new(py, Status::ALL.map(Status::name))?)?;
         module.add("ASPECTS", PyTuple::new(py, Aspect::ALL.map(Aspect::key))?)?;
-        module.add("GO_METRICS", PyTuple::new(py, go::all_metric_names())?)?;
+        module.add("MAX_GOLD_TERMS", go::MAX_GOLD_TERMS)?;
+        module.add("GO_METRICS", PyTuple::new(py, go::Go::all_metric_names())?)?;
         module.add("PUBMEDQA_METRICS", PyTuple::new(py, pubmedqa::Metrics::NAMES)?)
     }
 }

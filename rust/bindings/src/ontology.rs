@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bioreward_core::ontology;
-use bioreward_core::term::Term;
+use bioreward_core::term::{Aspect, Term};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 
 use crate::errors::{file_error, value_error};
+use crate::go_gold::ids;
 
 #[pyclass(frozen, subclass, module = "bioreward._native")]
 pub struct Ontology(pub Arc<ontology::Ontology>);
@@ -82,6 +83,23 @@ impl Ontology {
         Ok(self.look_up(term, ontology::Ontology::ancestors)?.iter().map(Term::to_string).collect())
     }
 
+    /// The IDs that propagation would not add for another of `terms`, as given and in order.
+    fn _most_specific<'py>(
+        &self,
+        terms: &Bound<'py, PyAny>,
+        aspect: &str,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let (given, terms) = exact_terms(terms)?;
+        let kept = self.0.most_specific(&terms, aspect_named(aspect)?);
+        Ok(kept.into_iter().map(|index| given[index].clone()).collect())
+    }
+
+    /// `terms` as `propagate=True` grades them: sorted primary IDs, with their ancestors.
+    fn _with_ancestors(&self, terms: &Bound<PyAny>, aspect: &str) -> PyResult<Vec<String>> {
+        Ok(ids(&self.0.with_ancestors(&exact_terms(terms)?.1, aspect_named(aspect)?)))
+    }
+
+    /// Whether the ontology has `term`, marked as obsolete.
     fn is_obsolete(&self, term: &str) -> bool {
         Term::exact(term).is_some_and(|term| self.0.is_obsolete(term))
     }
@@ -95,4 +113,18 @@ impl Ontology {
     fn __len__(&self) -> usize {
         self.0.size()
     }
+}
+
+/// The items of an iterable, and the terms that they are.
+fn exact_terms<'py>(ids: &Bound<'py, PyAny>) -> PyResult<(Vec<Bound<'py, PyAny>>, Vec<Term>)> {
+    let term = |id: &Bound<PyAny>| {
+        let term = id.extract().ok().and_then(Term::exact);
+        term.ok_or_else(|| value_error(format!("{id:?} is not \"GO:\" and seven digits")))
+    };
+    let ids = ids.try_iter()?.collect::<PyResult<Vec<_>>>()?;
+    ids.iter().map(term).collect::<PyResult<_>>().map(|terms| (ids, terms))
+}
+
+fn aspect_named(key: &str) -> PyResult<Aspect> {
+    Aspect::from_key(key).ok_or_else(|| value_error(format!("{key:?} is not an aspect")))
 }

@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use bioreward_core::pubmedqa::{Label, PubMedQa, format_problems};
+use bioreward_core::pubmedqa::{Facts, Label, PubMedQa, facts, format_problems};
+use bioreward_core::scorer::Weights;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyString};
 
 use crate::errors::{value_error, wrong_type};
-use crate::results::{BatchScore, Score};
-use crate::scoring::{HeldGold, Scoring};
+use crate::reply::reply_rules;
+use crate::results::{BatchScore, Score, arrays};
+use crate::scoring::{HeldGold, Scoring, hold_each};
 
 impl HeldGold for Label {
     type Gold = Self;
@@ -31,8 +33,14 @@ pub struct PubMedQAScorer(Scoring<PubMedQa>);
 #[pymethods]
 impl PubMedQAScorer {
     #[new]
-    fn new(py: Python, weights: Vec<f64>, require_reasoning_end: bool) -> PyResult<Self> {
-        Scoring::new(py, PubMedQa, &weights, require_reasoning_end).map(Self)
+    fn new(
+        py: Python,
+        weights: Weights,
+        require_reasoning_end: bool,
+        reasoning_markers: Option<(String, String)>,
+    ) -> PyResult<Self> {
+        let rules = reply_rules(require_reasoning_end, reasoning_markers)?;
+        Scoring::new(py, PubMedQa, &weights, rules).map(Self)
     }
 
     /// Scores one reply: a string, None, or a list of chat messages.
@@ -49,6 +57,17 @@ impl PubMedQAScorer {
         workers: isize,
     ) -> PyResult<BatchScore> {
         self.0.score_batch::<Label>(replies, golds, workers)
+    }
+
+    /// What each reply did, as an array for each name.
+    fn _facts<'py>(&self, replies: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+        let rows = hold_each(replies, "reply", |reply| {
+            let reply = self.0.hold(reply)?;
+            let mut row = [0.0; Facts::NAMES.len()];
+            facts(self.0.visible(&reply).unwrap_or_default()).write(&mut &mut row[..]);
+            Ok(row)
+        })?;
+        arrays(replies.py(), Facts::NAMES, rows.as_flattened())
     }
 
     /// The graded text and its format problems.

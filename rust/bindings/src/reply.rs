@@ -2,13 +2,14 @@
 
 use std::ops::{Deref, Range};
 
-use bioreward_core::reply::{Reply, ReplyRules, Windowed};
+use bioreward_core::reply::{Markers, Reply, ReplyRules, Windowed};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyBytes, PyString};
 use pyo3::{ffi, intern};
 
-use crate::messages::reply_text;
+use crate::errors::value_error;
+use crate::messages::Said;
 
 /// Up to this many characters, converting a whole reply costs less than finding its end.
 const SHORT_CHARS: usize = 4096;
@@ -16,13 +17,25 @@ const SHORT_CHARS: usize = 4096;
 pub type HeldReply = Reply<HeldText>;
 
 pub fn hold_reply(reply: Bound<PyAny>, rules: &ReplyRules) -> PyResult<HeldReply> {
-    let text = Characters(reply_text(reply)?);
+    let said = Said::new(reply)?;
+    let follows_reasoning = rules.require_reasoning_end && said.follows_reasoning()?;
+    let text = Characters(said.text);
     // An ASCII string is already UTF-8, so sharing it is free at any length.
-    if text.length() <= SHORT_CHARS || text.is_ascii()? {
-        HeldText::new(text.0).map(Reply::new)
+    let reply = if text.length() <= SHORT_CHARS || text.is_ascii()? {
+        Reply::new(HeldText::new(text.0)?)
     } else {
-        Reply::from_end(&text, rules)
-    }
+        Reply::from_end(&text, rules)?
+    };
+    Ok(if follows_reasoning { reply.after_reasoning() } else { reply })
+}
+
+pub fn reply_rules(
+    require_reasoning_end: bool,
+    markers: Option<(String, String)>,
+) -> PyResult<ReplyRules> {
+    let markers = markers.map(|(opener, closer)| Markers::with(&opener, &closer));
+    let markers = markers.transpose().map_err(value_error)?.unwrap_or_default();
+    Ok(ReplyRules { markers, require_reasoning_end })
 }
 
 /// UTF-8 that stays alive while the GIL is released.

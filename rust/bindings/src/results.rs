@@ -3,13 +3,24 @@
 use bioreward_core::status::Status;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyDict, PyList, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
 
 use crate::errors::value_error;
 
 /// The names of a scorer's metrics, as interned strings.
 pub fn metric_names(py: Python, names: &[&str]) -> PyResult<Py<PyTuple>> {
     Ok(PyTuple::new(py, names.iter().map(|name| PyString::intern(py, name)))?.unbind())
+}
+
+/// Rows laid end to end, as an `array.array` for each column. NumPy reads those without a copy.
+pub fn arrays<'py>(py: Python<'py>, names: &[&str], rows: &[f64]) -> PyResult<Bound<'py, PyDict>> {
+    let (array, columns) = (py.import("array")?.getattr("array")?, PyDict::new(py));
+    for (index, name) in names.iter().enumerate() {
+        let cells: Vec<_> =
+            rows.chunks_exact(names.len()).map(|row| row[index].to_ne_bytes()).collect();
+        columns.set_item(name, array.call1(("d", PyBytes::new(py, cells.as_flattened())))?)?;
+    }
+    Ok(columns)
 }
 
 fn status_name(py: Python<'_>, status: Status) -> &Bound<'_, PyString> {
@@ -155,6 +166,14 @@ impl BatchScore {
     fn statuses(&self, py: Python) -> PyResult<&Py<PyList>> {
         let names = self.statuses.iter().map(|&status| status_name(py, status));
         self.status_list.get_or_try_init(py, || Ok(PyList::new(py, names)?.unbind()))
+    }
+
+    /// `reward` and each metric, as arrays: no Python object is made for a number.
+    fn _arrays<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let metrics: Vec<String> = self.names.extract(py)?;
+        let names: Vec<_> =
+            ["reward"].into_iter().chain(metrics.iter().map(String::as_str)).collect();
+        arrays(py, &names, &self.values)
     }
 
     fn __len__(&self) -> usize {

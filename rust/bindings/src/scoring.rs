@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use bioreward_core::batch::{self, Job, Results, Stopped};
-use bioreward_core::reply::{Reply, ReplyRules};
-use bioreward_core::scorer::{Scorer, Task};
+use bioreward_core::reply::{RefusalWatch, Reply, ReplyRules};
+use bioreward_core::scorer::{Scorer, Task, Weights};
 use bioreward_core::status::Status;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
 
-use crate::errors::{at_index, value_error, wrong_type};
+use crate::errors::{at_index, value_error, warn, wrong_type};
 use crate::reply::{HeldReply, hold_reply};
 use crate::results::{BatchScore, Score, metric_names};
 
@@ -25,13 +25,13 @@ pub trait HeldGold: Sized + Sync {
 }
 
 /// Replies and their golds.
-pub struct Pairs<G> {
+struct Pairs<G> {
     replies: Vec<HeldReply>,
     golds: Vec<G>,
 }
 
 impl<G: HeldGold> Pairs<G> {
-    pub fn new(replies: &Bound<PyAny>, golds: &Bound<PyAny>, rules: &ReplyRules) -> PyResult<Self> {
+    fn new(replies: &Bound<PyAny>, golds: &Bound<PyAny>, rules: &ReplyRules) -> PyResult<Self> {
         let replies = hold_each(replies, "reply", |reply| hold_reply(reply, rules))?;
         let golds = hold_each(golds, "gold", G::new)?;
         if replies.len() != golds.len() {
@@ -45,7 +45,7 @@ impl<G: HeldGold> Pairs<G> {
     }
 
     /// Fills a row of `width` numbers for each pair, with the GIL released. Ctrl-C stops it.
-    pub fn map(
+    fn map(
         &self,
         py: Python,
         width: usize,
@@ -121,29 +121,15 @@ impl<G: HeldGold, F: Fn(Reply<&str>, &G::Gold, &mut [f64]) -> Status + Sync> Job
 pub struct Scoring<T> {
     pub scorer: Scorer<T>,
     names: Py<PyTuple>,
+    refusals: RefusalWatch,
 }
 
 impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
-    pub fn new(
-        py: Python,
-        task: T,
-        weights: &[f64],
-        require_reasoning_end: bool,
-    ) -> PyResult<Self> {
-        let names = task.metric_names();
-        if weights.len() != names.len() {
-            return Err(value_error(format!(
-                "expected {} weights, one for each metric",
-                names.len()
-            )));
-        }
+    pub fn new(py: Python, task: T, weights: &Weights, rules: ReplyRules) -> PyResult<Self> {
         Ok(Self {
-            names: metric_names(py, &names)?,
-            scorer: Scorer::new(
-                task,
-                weights,
-                ReplyRules { require_reasoning_end, ..Default::default() },
-            ),
+            names: metric_names(py, &task.metric_names())?,
+            scorer: Scorer::new(task, weights, rules).map_err(value_error)?,
+            refusals: RefusalWatch::default(),
         })
     }
 
@@ -158,6 +144,7 @@ impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
         let mut row = vec![0.0; self.row_width(py)];
         let mut score = || self.scorer.score(reply, gold, &mut row);
         let status = if reply.size() < DETACH_FROM_BYTES { score() } else { py.detach(score) };
+        self.watch(py, &[status])?;
         Ok(Score { names: self.names.clone_ref(py), row, status })
     }
 
@@ -186,7 +173,34 @@ impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
             workers,
             score,
         )?;
+        self.watch(py, &results.outputs)?;
         Ok(BatchScore::from_rows(self.names.clone_ref(py), results.values, results.outputs))
+    }
+
+    /// Fills a row of `width` numbers from each visible text, which is empty for a refused reply.
+    pub fn map_texts<G: HeldGold>(
+        &self,
+        replies: &Bound<PyAny>,
+        golds: &Bound<PyAny>,
+        width: usize,
+        fill: impl Fn(&str, &G::Gold, &mut [f64]) + Sync,
+    ) -> PyResult<Vec<f64>> {
+        let rules = &self.scorer.rules;
+        let pairs = Pairs::<G>::new(replies, golds, rules)?;
+        let results = pairs.map(replies.py(), width, 1, |reply, gold, row| {
+            fill(rules.visible(reply).unwrap_or_default(), gold, row);
+            Status::Ok
+        })?;
+        Ok(results.values)
+    }
+
+    fn watch(&self, py: Python, statuses: &[Status]) -> PyResult<()> {
+        if self.scorer.rules.require_reasoning_end
+            && let Some(message) = self.refusals.observe(statuses)
+        {
+            return warn(py, message);
+        }
+        Ok(())
     }
 
     /// The text that is graded, if any is.

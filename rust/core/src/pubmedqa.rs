@@ -6,12 +6,22 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use crate::columns::columns;
-use crate::reply::SPACE;
+use crate::reply::{CUT_OFF_HINT, SPACE};
 use crate::scorer::Task;
 use crate::status::Status;
 
 columns! {
     Metrics { correct_label, format_reward, answered_yes, answered_no, answered_maybe }
+}
+
+columns! {
+    /// What a reply did, apart from how well.
+    Facts {
+        /// 1 if the text ends inside a block.
+        cut_off,
+        /// The number of blocks.
+        answers,
+    }
 }
 
 /// Punctuation and Markdown that models put around a label.
@@ -79,10 +89,23 @@ impl<'a> Answer<'a> {
     }
 }
 
+fn ends_in_block(text: &str) -> bool {
+    let last_open = OPEN.find_iter(text.as_bytes()).last();
+    last_open.is_some_and(|open| CLOSE.find(&text.as_bytes()[open..]).is_none())
+}
+
+pub fn facts(text: &str) -> Facts {
+    let blocks = Answer::find(text).map_or(0, |answer| answer.blocks);
+    Facts { cut_off: f64::from(ends_in_block(text)), answers: blocks as f64 }
+}
+
 /// Why a visible text earns no format credit.
 pub fn format_problems(text: &str) -> Vec<String> {
     let Some(answer) = Answer::find(text) else {
-        return vec!["there is no <answer>...</answer> block".to_owned()];
+        return vec![match ends_in_block(text) {
+            true => format!("<answer> is never closed; {CUT_OFF_HINT} the closing tag"),
+            false => "there is no <answer>...</answer> block".to_owned(),
+        }];
     };
     let mut problems = Vec::new();
     if answer.blocks > 1 {

@@ -1,5 +1,7 @@
 //! What every task shares: the weighted sum that makes metrics a reward.
 
+use std::collections::HashMap;
+
 use crate::reply::{Reply, ReplyRules};
 use crate::status::Status;
 
@@ -13,6 +15,13 @@ pub trait Task: Sync {
     fn measure(&self, text: &str, gold: &Self::Gold, metrics: &mut [f64]) -> Status;
 }
 
+/// The weight of each metric that counts, by name.
+pub type Weights = HashMap<String, f64>;
+
+#[derive(Debug, thiserror::Error)]
+#[error("this scorer has no metric {0:?}")]
+pub struct UnknownMetric(String);
+
 pub struct Scorer<T> {
     pub task: T,
     pub rules: ReplyRules,
@@ -21,12 +30,14 @@ pub struct Scorer<T> {
 }
 
 impl<T: Task> Scorer<T> {
-    /// `weights` holds one weight for each of the task's metrics.
-    pub fn new(task: T, weights: &[f64], rules: ReplyRules) -> Self {
-        assert_eq!(weights.len(), task.metric_names().len(), "one weight for each metric");
+    pub fn new(task: T, weights: &Weights, rules: ReplyRules) -> Result<Self, UnknownMetric> {
+        let names = task.metric_names();
+        if let Some(name) = weights.keys().find(|name| !names.contains(&name.as_str())) {
+            return Err(UnknownMetric(name.clone()));
+        }
         let weights =
-            weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
-        Self { task, rules, weights }
+            (0..).zip(names).filter_map(|(index, name)| Some((index, *weights.get(name)?)));
+        Ok(Self { weights: weights.collect(), task, rules })
     }
 
     /// Scores `reply` into `row`, which holds a zero for the reward and then one for each metric.

@@ -3,8 +3,9 @@
 use jiter::Peek;
 
 use super::plain_list::read_plain_list;
-use crate::json::{Cursor, JsonError, Problem};
+use crate::json::{Cursor, Document, JsonError, Kind, Problem};
 use crate::reply::SPACE;
+use crate::status::Status;
 use crate::term::{Aspect, Term};
 
 pub(super) const SUMMARY_KEY: &str = "functional_summary";
@@ -35,27 +36,34 @@ pub struct Answer<'a> {
     pub(super) has_text_after: bool,
     pub(super) lists: [List; 3],
     pub(super) summaries_written: usize,
-    pub(super) summary_has_text: bool,
+    /// The characters of the summary, without the space at its ends.
+    pub(super) summary_length: usize,
     pub(super) has_extra_keys: bool,
+    /// In free text, the terms that the ontology cannot place.
+    pub(super) without_aspect: Vec<Term>,
+}
+
+/// The answer of a text, and how many objects could have been it.
+pub(super) struct Scan<'a> {
+    pub answer: Option<Answer<'a>>,
+    pub count: usize,
 }
 
 impl<'a> Answer<'a> {
     pub fn find(text: &'a str) -> Option<Self> {
-        Self::find_noting_errors(text, |_, _| {})
+        Self::scan(text, |_, _| {}).answer
     }
 
-    /// Also tells `on_error` where each unreadable object starts, and what is wrong with it.
-    pub(super) fn find_noting_errors(
-        text: &'a str,
-        mut on_error: impl FnMut(usize, JsonError),
-    ) -> Option<Self> {
-        let (mut last, mut from) = (None, 0);
+    /// Tells `on_error` where each unreadable object starts, and what is wrong with it.
+    pub(super) fn scan(text: &'a str, mut on_error: impl FnMut(usize, JsonError)) -> Scan<'a> {
+        let (mut last, mut count, mut from) = (None, 0, 0);
         while let Some(distance) = memchr::memchr(b'{', &text.as_bytes()[from..]) {
             let start = from + distance;
             from = start + 1;
             let mut reader = Reader { cursor: Cursor::new(text, start), values: 1 };
             match reader.object() {
                 Ok(answer) if answer.lists.iter().any(|list| list.written > 0) => {
+                    count += 1;
                     from = reader.cursor.offset();
                     let (has_text_before, has_text_after) = (start > 0, from < text.len());
                     last = Some(Self {
@@ -72,7 +80,7 @@ impl<'a> Answer<'a> {
         last.iter_mut()
             .flat_map(|answer| &mut answer.lists)
             .for_each(|list| list.terms.sort_unstable());
-        last
+        Scan { answer: last, count }
     }
 
     /// The terms named under each aspect, sorted, repeats included.
@@ -80,9 +88,35 @@ impl<'a> Answer<'a> {
         self.lists.each_ref().map(|list| &list.terms[..])
     }
 
+    /// Every term named, sorted, whatever its aspect.
+    pub fn distinct_terms(&self) -> Vec<Term> {
+        let mut terms = self.terms().concat();
+        terms.extend(&self.without_aspect);
+        terms.sort();
+        terms.dedup();
+        terms
+    }
+
+    pub fn status(&self) -> Status {
+        if self.lists.iter().all(|list| list.terms.is_empty()) {
+            Status::NoTerms
+        } else if self.is_strict() {
+            Status::Ok
+        } else {
+            Status::LooseFormat
+        }
+    }
+
+    /// The summary, if it is a string. Scoring needs only its length, so this parses again.
+    pub fn summary(&self) -> Option<String> {
+        let document = Document::parse(self.json).ok()?;
+        let value = &document.nodes[document.key_named(SUMMARY_KEY)?.members[0]];
+        (value.kind == Kind::String).then(|| value.text.clone())
+    }
+
     pub(super) fn is_strict(&self) -> bool {
         !(self.has_text_before || self.has_text_after || self.has_extra_keys)
-            && (self.summaries_written == 1 && self.summary_has_text)
+            && (self.summaries_written == 1 && self.summary_length > 0)
             && self
                 .lists
                 .iter()
@@ -106,8 +140,8 @@ impl<'a> Reader<'a> {
                 *list = List { written: list.written + 1, ..self.list()? };
             } else if name == SUMMARY_KEY {
                 answer.summaries_written += 1;
-                answer.summary_has_text =
-                    self.value(1)?.is_some_and(|text| !text.trim_start_matches(SPACE).is_empty());
+                answer.summary_length =
+                    self.value(1)?.map_or(0, |text| text.trim_matches(SPACE).chars().count());
             } else {
                 answer.has_extra_keys = true;
                 self.value(1)?;

@@ -3,17 +3,18 @@
 use super::Gold;
 use super::answer::{Answer, SUMMARY_KEY};
 use crate::json::{Document, Kind, Labels, NodeId};
-use crate::ted::{self, Places, three_lists};
+use crate::ted::{self, Places, Tree, three_lists};
 use crate::term::{Aspect, Term};
 
-/// The cost of Zhang-Shasha grows with the sum of the nodes' depths. This is some 6,600 terms.
+/// The cost of the distance grows with the sum of the nodes' depths. This is some 6,600 terms.
 const MAX_DEPTH_SUM: usize = 20_000;
 /// The root and the aspect keys. Both trees always have them, so they earn nothing.
 const FRAME_NODES: usize = 4;
 
-/// `places` holds, for each aspect, where the answer's sorted terms stand in gold.
+/// `terms` stand in for the answer's own, and `places` holds where each of them is in gold.
 pub(super) fn tree_score(
     answer: &Answer,
+    terms: [&[Term]; 3],
     places: [&[Places]; 3],
     repeats: usize,
     gold: &Gold,
@@ -21,22 +22,18 @@ pub(super) fn tree_score(
     if !answer.has_extra_keys && answer.lists.iter().all(|list| list.junk == 0) {
         return flat_score(in_tree_order(places), repeats, gold);
     }
-    let document = answer_document(answer);
+    let document = answer_document(answer, terms);
     match flat_lists(&document, gold) {
         Some(lists) => flat_score(lists.each_ref().map(Vec::as_slice), repeats, gold),
-        None => general_score(&document, repeats, gold),
+        None => general_score(&document, repeats, gold, ted::shallow::distance),
     }
 }
 
-/// The same score with no shortcut, for tests and fuzzing to hold the shortcuts against.
-pub fn tree_score_by_zhang_shasha(answer: &Answer, gold: &Gold) -> f64 {
-    let repeats = answer
-        .terms()
-        .iter()
-        .flat_map(|terms| terms.windows(2))
-        .filter(|pair| pair[0] == pair[1])
-        .count();
-    general_score(&answer_document(answer), repeats, gold)
+/// The same score with no shortcut, for fuzzing to hold the shortcuts against.
+pub fn tree_score_by_zhang_shasha(answer: &Answer, terms: [&[Term]; 3], gold: &Gold) -> f64 {
+    let repeats =
+        terms.iter().flat_map(|terms| terms.windows(2)).filter(|pair| pair[0] == pair[1]).count();
+    general_score(&answer_document(answer, terms), repeats, gold, ted::unlimited_distance)
 }
 
 fn in_tree_order<T: Copy>(by_aspect: [T; 3]) -> [T; 3] {
@@ -57,14 +54,19 @@ fn flat_score(lists: [&[Places]; 3], repeats: usize, gold: &Gold) -> f64 {
     similarity(three_lists::distance(lists, in_tree_order(gold.lengths())), leaves - repeats, gold)
 }
 
-fn general_score(answer: &Document, repeats: usize, gold: &Gold) -> f64 {
+fn general_score(
+    answer: &Document,
+    repeats: usize,
+    gold: &Gold,
+    distance: fn(&Tree, &Tree) -> usize,
+) -> f64 {
     let gold_document = gold_document(gold);
     let mut labels = Labels::default();
     let answer = answer.to_tree(&mut labels);
     if answer.depth_sum() > MAX_DEPTH_SUM {
         return 0.0;
     }
-    let distance = ted::unlimited_distance(&answer, &gold_document.to_tree(&mut labels));
+    let distance = distance(&answer, &gold_document.to_tree(&mut labels));
     similarity(distance, answer.size() - FRAME_NODES - repeats, gold)
 }
 
@@ -76,8 +78,7 @@ fn similarity(distance: usize, answer_size: usize, gold: &Gold) -> f64 {
 
 /// The items of an aspect: none for null, and any other non-array as the only one.
 pub(super) fn items(document: &Document, aspect: Aspect) -> &[NodeId] {
-    let mut keys = document.children(document.root).iter().map(|&key| &document.nodes[key]);
-    let Some(key) = keys.find(|key| key.text == aspect.key()) else { return &[] };
+    let Some(key) = document.key_named(aspect.key()) else { return &[] };
     let value = &document.nodes[key.members[0]];
     match value.kind {
         Kind::Array => &value.members,
@@ -94,7 +95,12 @@ pub(super) fn extra_keys(document: &Document) -> impl Iterator<Item = NodeId> {
     })
 }
 
-pub(super) fn named_term(document: &Document, item: NodeId) -> Option<Term> {
+/// The items of an aspect that name no term.
+pub(super) fn junk(document: &Document, aspect: Aspect) -> impl Iterator<Item = NodeId> {
+    items(document, aspect).iter().copied().filter(|&item| named_term(document, item).is_none())
+}
+
+fn named_term(document: &Document, item: NodeId) -> Option<Term> {
     let node = &document.nodes[item];
     if node.kind == Kind::String { Term::named_by(&node.text) } else { None }
 }
@@ -103,16 +109,12 @@ pub(super) fn parse(answer: &Answer) -> Document {
     Document::parse(answer.json).expect("the answer was read as JSON")
 }
 
-fn answer_document(answer: &Answer) -> Document {
+fn answer_document(answer: &Answer, terms: [&[Term]; 3]) -> Document {
     let mut document = parse(answer);
     let mut keys: Vec<_> = extra_keys(&document).collect();
     for aspect in Aspect::ALL {
-        let items = items(&document, aspect).to_vec();
-        for &item in &items {
-            if let Some(term) = named_term(&document, item) {
-                document.nodes[item].text = term.to_string();
-            }
-        }
+        let mut items: Vec<_> = junk(&document, aspect).collect();
+        items.extend(terms[aspect as usize].iter().map(|term| document.string(term.to_string())));
         keys.push(aspect_key(&mut document, aspect, items));
     }
     document.root = document.object(keys);
@@ -122,7 +124,7 @@ fn answer_document(answer: &Answer) -> Document {
 fn gold_document(gold: &Gold) -> Document {
     let mut document = Document::default();
     let keys = Aspect::ALL.map(|aspect| {
-        let items = gold.lists()[aspect as usize]
+        let items = gold.terms()[aspect as usize]
             .iter()
             .map(|term| document.string(term.to_string()))
             .collect();

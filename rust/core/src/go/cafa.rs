@@ -1,7 +1,7 @@
 //! A prediction against gold as CAFA compares them: both propagated to all their ancestors.
 
-use super::Gold;
-use crate::ontology::Ontology;
+use super::{Answer, Gold};
+use crate::ontology::{Closure, Ontology};
 use crate::term::{Term, sum_over_aspects};
 
 /// How two sets of terms overlap, as numbers of terms or as sums of their weights.
@@ -48,9 +48,17 @@ impl Comparison {
     }
 }
 
-pub fn compare(ontology: &Ontology, predicted_terms: [&[Term]; 3], gold: &Gold) -> Comparison {
-    let predicted = ontology.propagate(&predicted_terms);
-    let gold = ontology.propagate(&gold.lists().each_ref().map(Vec::as_slice));
+pub(super) fn compare(ontology: &Ontology, answer: &Answer, gold: &Gold) -> Comparison {
+    let predicted = ontology.closure(&answer.terms());
+    compare_closures(ontology, answer, &predicted, &ontology.closure(&gold.terms()))
+}
+
+pub(super) fn compare_closures(
+    ontology: &Ontology,
+    answer: &Answer,
+    predicted: &Closure,
+    gold: &Closure,
+) -> Comparison {
     let mut comparison =
         Comparison { unknown_gold_term: gold.first_unknown, ..Comparison::default() };
     let Comparison { counts, weights, .. } = &mut comparison;
@@ -68,10 +76,8 @@ pub fn compare(ontology: &Ontology, predicted_terms: [&[Term]; 3], gold: &Gold) 
         counts[aspect].missed += missed;
         weights[aspect].missed += missed * weight;
     }
-    if predicted.first_unknown.is_some() {
-        let mut distinct = predicted_terms.concat();
-        distinct.sort();
-        distinct.dedup();
+    if predicted.first_unknown.is_some() || !answer.without_aspect.is_empty() {
+        let distinct = answer.distinct_terms();
         let unknown = distinct.iter().filter(|&&term| ontology.resolve(term).is_none()).count();
         comparison.unknown_term_rate = unknown as f64 / distinct.len() as f64;
     }

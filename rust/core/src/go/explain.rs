@@ -1,9 +1,10 @@
 //! Says, in words and lists, what the scorer saw in a reply.
 
 use super::answer::SUMMARY_KEY;
-use super::answer_tree::{extra_keys, items, named_term, parse};
-use super::{Answer, Gold};
+use super::answer_tree::{extra_keys, items, junk, parse};
+use super::{Answer, Go, Gold};
 use crate::json::{Document, JsonError, Kind};
+use crate::reply::CUT_OFF_HINT;
 use crate::term::{Aspect, Term};
 
 #[derive(Debug, Default)]
@@ -11,6 +12,9 @@ pub struct AspectExplanation {
     pub hit: Vec<Term>,
     pub missed: Vec<Term>,
     pub extra: Vec<Term>,
+    /// With propagation, the hits and extras that were not written.
+    pub inferred_hit: Vec<Term>,
+    pub inferred_extra: Vec<Term>,
     /// One entry for each copy beyond the first.
     pub repeated: Vec<Term>,
     /// Items that name no term, as the JSON that was written.
@@ -24,57 +28,75 @@ pub struct Explanation {
     pub aspects: [AspectExplanation; 3],
 }
 
-pub fn explain(text: &str, gold: &Gold) -> Explanation {
+impl Go {
+    pub fn explain(&self, text: &str, gold: &Gold) -> Explanation {
+        let answer = self.answer(text);
+        let written = answer.as_ref().map(Answer::terms).unwrap_or_default();
+        let mut aspects = self.sort_terms(written, gold);
+        let format_problems = match answer {
+            _ if self.reads_free_text() => vec!["the reply was read as free text".to_owned()],
+            None => vec![why_no_answer(text)],
+            Some(answer) => {
+                let document = parse(&answer);
+                let source =
+                    |item: usize| answer.json[document.nodes[item].span.clone()].to_owned();
+                for aspect in Aspect::ALL {
+                    aspects[aspect as usize].junk = junk(&document, aspect).map(source).collect();
+                }
+                format_problems(&answer, &document)
+            }
+        };
+        Explanation { format_problems, aspects }
+    }
+
+    fn sort_terms(&self, written: [&[Term]; 3], gold: &Gold) -> [AspectExplanation; 3] {
+        let Some(ontology) = self.propagation() else {
+            return std::array::from_fn(|i| sort_list(written[i], written[i], gold.terms()[i]));
+        };
+        let (graded, (gold, _)) = (ontology.propagate(written).lists, gold.propagated(ontology));
+        std::array::from_fn(|i| {
+            let primary = |&term| ontology.resolve(term).unwrap_or(term);
+            let mut written: Vec<_> = written[i].iter().map(primary).collect();
+            written.sort_unstable();
+            sort_list(&graded[i], &written, gold.terms()[i])
+        })
+    }
+}
+
+fn sort_list(graded: &[Term], written: &[Term], gold: &[Term]) -> AspectExplanation {
+    let has = |list: &[Term], term| list.binary_search(term).is_ok();
+    let mut explanation = AspectExplanation::default();
+    for copies in graded.chunk_by(Term::eq) {
+        let list = match (has(written, &copies[0]), has(gold, &copies[0])) {
+            (true, true) => &mut explanation.hit,
+            (true, false) => &mut explanation.extra,
+            (false, true) => &mut explanation.inferred_hit,
+            (false, false) => &mut explanation.inferred_extra,
+        };
+        list.push(copies[0]);
+        explanation.repeated.extend(&copies[1..]);
+    }
+    explanation.missed = gold.iter().filter(|term| !has(graded, term)).copied().collect();
+    explanation
+}
+
+fn why_no_answer(text: &str) -> String {
     // Of the objects that could not be read, the longest is most likely the intended answer.
     let mut longest: Option<(usize, JsonError)> = None;
-    let answer = Answer::find_noting_errors(text, |start, error| {
+    Answer::scan(text, |start, error| {
         let length = error.offset - start;
         if longest.as_ref().is_none_or(|(most, _)| length >= *most) {
             longest = Some((length, error));
         }
     });
-    let Some(answer) = answer else {
-        let problem = match longest {
-            Some((_, error)) => format!("no readable JSON object: {}", error.describe(text)),
-            None if text.contains('{') => "no JSON object has an aspect key".to_owned(),
-            None => "there is no JSON object".to_owned(),
-        };
-        let all_missed = |missed| AspectExplanation { missed, ..Default::default() };
-        return Explanation {
-            format_problems: vec![problem],
-            aspects: gold.lists().clone().map(all_missed),
-        };
-    };
-    let document = parse(&answer);
-    Explanation {
-        format_problems: format_problems(&answer, &document),
-        aspects: Aspect::ALL.map(|aspect| explain_aspect(&answer, &document, gold, aspect)),
+    match longest {
+        Some((_, error)) if error.is_early_end() => {
+            format!("no readable JSON object: {}; {CUT_OFF_HINT} its end", error.describe(text))
+        }
+        Some((_, error)) => format!("no readable JSON object: {}", error.describe(text)),
+        None if text.contains('{') => "no JSON object has an aspect key".to_owned(),
+        None => "there is no JSON object".to_owned(),
     }
-}
-
-fn explain_aspect(
-    answer: &Answer,
-    document: &Document,
-    gold: &Gold,
-    aspect: Aspect,
-) -> AspectExplanation {
-    let (terms, gold) = (answer.terms()[aspect as usize], &gold.lists()[aspect as usize]);
-    let mut explanation = AspectExplanation::default();
-    for copies in terms.chunk_by(Term::eq) {
-        let list = if gold.binary_search(&copies[0]).is_ok() {
-            &mut explanation.hit
-        } else {
-            &mut explanation.extra
-        };
-        list.push(copies[0]);
-        explanation.repeated.extend(&copies[1..]);
-    }
-    explanation.missed =
-        gold.iter().copied().filter(|term| terms.binary_search(term).is_err()).collect();
-    let junk = items(document, aspect).iter().filter(|&&item| named_term(document, item).is_none());
-    explanation.junk =
-        junk.map(|&item| answer.json[document.nodes[item].span.clone()].to_owned()).collect();
-    explanation
 }
 
 fn format_problems(answer: &Answer, document: &Document) -> Vec<String> {
@@ -89,7 +111,7 @@ fn format_problems(answer: &Answer, document: &Document) -> Vec<String> {
         extra_keys(document).map(|key| format!("unexpected key {:?}", document.nodes[key].text)),
     );
     problems.extend(key_count_problem(SUMMARY_KEY, answer.summaries_written));
-    if answer.summaries_written > 0 && !answer.summary_has_text {
+    if answer.summaries_written > 0 && answer.summary_length == 0 {
         problems.push(format!("{SUMMARY_KEY} is blank or not a string"));
     }
     for (aspect, list) in Aspect::ALL.into_iter().zip(&answer.lists) {

@@ -8,8 +8,11 @@ use rustc_hash::FxHashMap;
 use super::answer::MAX_VALUES;
 use super::plain_list::read_plain_list;
 use crate::json::{Cursor, JsonError};
+use crate::ontology::{Closure, Ontology};
 use crate::ted::Places;
 use crate::term::{Aspect, Term};
+
+pub const MAX_GOLD_TERMS: usize = MAX_VALUES;
 
 #[derive(Debug, thiserror::Error)]
 pub enum GoldError {
@@ -40,27 +43,39 @@ pub struct Gold {
 }
 
 impl Gold {
-    pub fn new(mut lists: [Vec<Term>; 3]) -> Result<Self, GoldError> {
+    pub fn new(lists: [Vec<Term>; 3]) -> Result<Self, GoldError> {
+        let gold = Self::of_any_size(lists);
+        match gold.lengths().iter().sum() {
+            0 => Err(GoldError::Empty),
+            size if size > MAX_GOLD_TERMS => Err(GoldError::TooLarge(size)),
+            _ => Ok(gold),
+        }
+    }
+
+    fn of_any_size(mut lists: [Vec<Term>; 3]) -> Self {
         for list in &mut lists {
             list.sort_unstable();
             list.dedup();
         }
-        let size = match lists.iter().map(Vec::len).sum() {
-            0 => return Err(GoldError::Empty),
-            size if size > MAX_VALUES => return Err(GoldError::TooLarge(size)),
-            size => size,
-        };
+        let size = lists.iter().map(Vec::len).sum();
         let mut places = FxHashMap::with_capacity_and_hasher(size, Default::default());
         for (aspect, list) in Aspect::ALL.into_iter().zip(&lists) {
             for (index, &term) in list.iter().enumerate() {
                 places.entry(term).or_insert(Places::NOWHERE).set(aspect.rank_in_tree(), index);
             }
         }
-        Ok(Self { lists, places })
+        Self { lists, places }
     }
 
-    pub fn lists(&self) -> &[Vec<Term>; 3] {
-        &self.lists
+    /// This gold with its ancestors, and its closure.
+    pub(super) fn propagated(&self, ontology: &Ontology) -> (Self, Closure) {
+        let propagated = ontology.propagate(self.terms());
+        (Self::of_any_size(propagated.lists), propagated.closure)
+    }
+
+    /// The terms of each aspect, sorted.
+    pub fn terms(&self) -> [&[Term]; 3] {
+        self.lists.each_ref().map(Vec::as_slice)
     }
 
     pub(super) fn lengths(&self) -> [usize; 3] {

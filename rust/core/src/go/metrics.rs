@@ -1,13 +1,8 @@
 //! The GO metrics.
 
-use std::sync::{Arc, OnceLock};
-
 use super::answer_tree::tree_score;
-use super::{Answer, Gold, cafa};
+use super::{Answer, Gold};
 use crate::columns::columns;
-use crate::ontology::Ontology;
-use crate::scorer::Task;
-use crate::status::Status;
 use crate::term::{Aspect, Term, sum_over_aspects};
 
 columns! {
@@ -40,65 +35,6 @@ columns! {
     WeightedMetrics { go_cafa_f1_weighted }
 }
 
-pub fn all_metric_names() -> Vec<&'static str> {
-    [ExactMetrics::NAMES, OntologyMetrics::NAMES, WeightedMetrics::NAMES].concat()
-}
-
-#[derive(Default)]
-pub struct Go {
-    ontology: Option<Arc<Ontology>>,
-    unknown_gold_term: OnceLock<Term>,
-}
-
-impl Go {
-    pub fn new(ontology: Option<Arc<Ontology>>) -> Self {
-        Self { ontology, unknown_gold_term: OnceLock::new() }
-    }
-
-    /// The first gold term met that the ontology lacks: a sign of the wrong release.
-    pub fn unknown_gold_term(&self) -> Option<Term> {
-        self.unknown_gold_term.get().copied()
-    }
-}
-
-impl Task for Go {
-    type Gold = Gold;
-
-    fn metric_names(&self) -> Vec<&'static str> {
-        match &self.ontology {
-            None => ExactMetrics::NAMES.to_vec(),
-            Some(ontology) if ontology.has_ia() => all_metric_names(),
-            Some(_) => [ExactMetrics::NAMES, OntologyMetrics::NAMES].concat(),
-        }
-    }
-
-    fn measure(&self, text: &str, gold: &Gold, mut row: &mut [f64]) -> Status {
-        let Some(answer) = Answer::find(text) else { return Status::NoAnswer };
-        let is_strict = answer.is_strict();
-        let json_format_score = f64::from(is_strict);
-        if answer.terms().iter().all(|terms| terms.is_empty()) {
-            ExactMetrics { json_format_score, ..Default::default() }.write(&mut row);
-            return Status::NoTerms;
-        }
-        exact_metrics(&answer, gold, json_format_score).write(&mut row);
-        if let Some(ontology) = &self.ontology {
-            let comparison = cafa::compare(ontology, answer.terms(), gold);
-            if let Some(term) = comparison.unknown_gold_term {
-                self.unknown_gold_term.get_or_init(|| term);
-            }
-            OntologyMetrics {
-                go_cafa_f1: comparison.f1(),
-                go_unknown_term_rate: comparison.unknown_term_rate,
-            }
-            .write(&mut row);
-            if ontology.has_ia() {
-                WeightedMetrics { go_cafa_f1_weighted: comparison.weighted_f1() }.write(&mut row);
-            }
-        }
-        if is_strict { Status::Ok } else { Status::LooseFormat }
-    }
-}
-
 #[derive(Clone, Copy, Default)]
 struct Counts {
     hits: usize,
@@ -116,8 +52,8 @@ fn ratio_or_one(part: usize, whole: usize) -> f64 {
     if whole == 0 { 1.0 } else { f64::from(part as u32) / f64::from(whole as u32) }
 }
 
-fn exact_metrics(answer: &Answer, gold: &Gold, json_format_score: f64) -> ExactMetrics {
-    let terms = answer.terms();
+/// `terms` are the answer's sorted lists, as written or as propagated.
+pub(super) fn exact_metrics(answer: &Answer, terms: [&[Term]; 3], gold: &Gold) -> ExactMetrics {
     let mut all_places = Vec::with_capacity(terms.iter().map(|terms| terms.len()).sum());
     for terms in terms {
         all_places.extend(terms.iter().map(|&term| gold.places(term)));
@@ -152,10 +88,10 @@ fn exact_metrics(answer: &Answer, gold: &Gold, json_format_score: f64) -> ExactM
     let f1 = aspects.map(Counts::f1);
     let f1_where_gold = aspects.map(|counts| if counts.gold > 0 { counts.f1() } else { 0.0 });
     ExactMetrics {
-        json_format_score,
+        json_format_score: f64::from(answer.is_strict()),
         go_f1_mean: sum_over_aspects(f1_where_gold) / with_gold as f64,
         go_f1_all_aspects: sum_over_aspects(f1) / 3.0,
-        go_ted_score: tree_score(answer, places, repeats, gold),
+        go_ted_score: tree_score(answer, terms, places, repeats, gold),
         aspect_presence_accuracy: ratio_or_one(
             count(|counts| (counts.predicted > 0) == (counts.gold > 0)),
             3,

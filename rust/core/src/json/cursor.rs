@@ -24,6 +24,22 @@ pub struct JsonError {
 }
 
 impl JsonError {
+    /// Whether the text ran out while it was still good JSON.
+    pub fn is_early_end(&self) -> bool {
+        use jiter::JsonErrorType::{
+            EofWhileParsingList, EofWhileParsingObject, EofWhileParsingString, EofWhileParsingValue,
+        };
+        matches!(
+            self.problem,
+            Problem::Syntax(JiterErrorType::JsonError(
+                EofWhileParsingList
+                    | EofWhileParsingObject
+                    | EofWhileParsingString
+                    | EofWhileParsingValue
+            ))
+        )
+    }
+
     /// The problem, with the line and column (in characters, from 1) where it is in `text`.
     pub fn describe(&self, text: &str) -> String {
         let before = &text.as_bytes()[..self.offset.min(text.len())];

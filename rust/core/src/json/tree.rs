@@ -151,6 +151,11 @@ impl Document {
         }
     }
 
+    /// A key of the root object.
+    pub fn key_named(&self, name: &str) -> Option<&Node> {
+        self.children(self.root).iter().map(|&key| &self.nodes[key]).find(|key| key.text == name)
+    }
+
     fn label(&self, node: NodeId) -> (Kind, &str) {
         (self.nodes[node].kind, &self.nodes[node].text)
     }

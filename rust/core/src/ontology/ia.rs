@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Ontology, ParseError};
+use super::{Ontology, ParseError, start_of};
 use crate::term::Term;
 
 /// IA is in bits, and real values are below 20. The bound keeps every sum finite.
@@ -16,7 +16,7 @@ impl Ontology {
             (1..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty())
         {
             let (term, weight) = read_line(line).ok_or_else(|| {
-                let start: String = line.chars().take(60).collect();
+                let start = start_of(line);
                 ParseError::at(
                     number,
                     format!(

@@ -4,12 +4,14 @@ mod file;
 mod graph;
 mod ia;
 mod obo;
+mod propagation;
 
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
 pub use file::FileError;
+pub(crate) use propagation::Closure;
 
 use crate::term::{Aspect, Term};
 
@@ -29,6 +31,11 @@ impl ParseError {
     fn whole_file(cause: impl Into<String>) -> Self {
         Self { line: None, cause: cause.into() }
     }
+}
+
+/// As much of a bad line as an error should quote.
+fn start_of(text: &str) -> String {
+    text.chars().take(60).collect()
 }
 
 /// The index of a current (not obsolete) term.
@@ -54,27 +61,6 @@ pub struct Ontology {
     ids: FxHashMap<Term, NodeId>,
     obsolete_names: FxHashMap<Term, String>,
     has_ia: bool,
-}
-
-/// Some terms, and all their ancestors.
-pub(crate) struct Propagated {
-    pub nodes: Vec<NodeId>,
-    /// The first term that was left out as unknown or obsolete.
-    pub first_unknown: Option<Term>,
-    members: Vec<u64>,
-}
-
-impl Propagated {
-    pub fn contains(&self, node: NodeId) -> bool {
-        self.members[node as usize / 64] >> (node % 64) & 1 == 1
-    }
-
-    fn insert(&mut self, node: NodeId) {
-        if !self.contains(node) {
-            self.members[node as usize / 64] |= 1 << (node % 64);
-            self.nodes.push(node);
-        }
-    }
 }
 
 impl Ontology {
@@ -107,7 +93,7 @@ impl Ontology {
 
     /// The primary ID of a current term.
     pub fn resolve(&self, term: Term) -> Option<Term> {
-        self.ids.get(&term).map(|&node| self.entries[node as usize].0)
+        self.ids.get(&term).map(|&node| self.id_of(node))
     }
 
     pub fn is_obsolete(&self, term: Term) -> bool {
@@ -121,32 +107,15 @@ impl Ontology {
     }
 
     pub fn aspect(&self, term: Term) -> Option<Aspect> {
-        self.ids.get(&term).map(|&node| self.nodes[node as usize].aspect)
+        self.ids.get(&term).map(|&node| self.aspect_of(node))
     }
 
-    /// The ancestors of a current term, without the term itself.
-    pub fn ancestors(&self, term: Term) -> Option<Vec<Term>> {
-        let nodes = self.propagate(&[&[term]]).nodes;
-        Some(nodes.split_first()?.1.iter().map(|&node| self.entries[node as usize].0).collect())
+    fn id_of(&self, node: NodeId) -> Term {
+        self.entries[node as usize].0
     }
 
-    /// Walks the graph each time. Stored ancestor sets would be larger, and no faster on sets
-    /// that already hold most of their ancestors.
-    pub(crate) fn propagate(&self, lists: &[&[Term]]) -> Propagated {
-        let members = vec![0; self.nodes.len().div_ceil(64)];
-        let mut set = Propagated { nodes: Vec::with_capacity(128), first_unknown: None, members };
-        for &term in lists.iter().copied().flatten() {
-            match self.ids.get(&term) {
-                Some(&node) => set.insert(node),
-                None => _ = set.first_unknown.get_or_insert(term),
-            }
-        }
-        let mut visited = 0;
-        while let Some(&node) = set.nodes.get(visited) {
-            self.parents_of(node).iter().for_each(|&parent| set.insert(parent));
-            visited += 1;
-        }
-        set
+    fn aspect_of(&self, node: NodeId) -> Aspect {
+        self.nodes[node as usize].aspect
     }
 
     pub(crate) fn aspect_and_weight(&self, node: NodeId) -> (usize, f64) {

@@ -2,8 +2,11 @@
 
 use std::fmt::Write;
 
-use super::{Ontology, ParseError};
+use super::{Ontology, ParseError, start_of};
 use crate::term::{Aspect, Term};
+
+/// GO has about 50,000. An empty stanza takes fifteen times its bytes, so their number needs a limit.
+const MAX_TERMS: usize = 1_000_000;
 
 /// One `[Term]` stanza.
 #[derive(Default)]
@@ -41,6 +44,12 @@ pub(super) fn parse(text: &str) -> Result<Obo, ParseError> {
         if let Some((kind, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
             section = if kind == "Term" { Section::Term } else { Section::Other };
             if kind == "Term" {
+                if obo.stanzas.len() == MAX_TERMS {
+                    return Err(ParseError::at(
+                        number,
+                        format!("more than the limit of {MAX_TERMS} terms"),
+                    ));
+                }
                 obo.stanzas.push(Stanza { line: number, ..Stanza::default() });
             }
             continue;
@@ -71,7 +80,10 @@ impl Stanza {
         let mut word = || words.next().unwrap_or_default();
         let term = |id: &str| {
             Term::exact(id).ok_or_else(|| {
-                format!("{id:?} is not a GO ID; the file is cut off or is not the Gene Ontology")
+                format!(
+                    "{:?} is not a GO ID; the file is cut off or is not the Gene Ontology",
+                    start_of(id)
+                )
             })
         };
         match tag {
@@ -81,7 +93,8 @@ impl Stanza {
             "namespace" => {
                 let unknown = || {
                     format!(
-                        "unknown namespace {value:?}; the file is cut off or is not the Gene Ontology"
+                        "unknown namespace {:?}; the file is cut off or is not the Gene Ontology",
+                        start_of(value)
                     )
                 };
                 self.aspect = Some(Aspect::from_key(word()).ok_or_else(unknown)?);
@@ -96,9 +109,9 @@ impl Stanza {
                 _ => {}
             },
             "is_obsolete" => {
-                self.is_obsolete = word()
-                    .parse()
-                    .map_err(|_| format!("is_obsolete is {value:?}, not true or false"))?;
+                self.is_obsolete = word().parse().map_err(|_| {
+                    format!("is_obsolete is {:?}, not true or false", start_of(value))
+                })?;
             }
             _ => {}
         }
@@ -121,7 +134,11 @@ fn plain_text(value: &str) -> String {
             '!' => break,
             // Chemical names have braces too, but no `key=value` inside them.
             '{' if text.ends_with(' ')
-                && chars.as_str().split('}').next().is_some_and(|inside| inside.contains('=')) =>
+                && chars
+                    .as_str()
+                    .split(['{', '}'])
+                    .next()
+                    .is_some_and(|inside| inside.contains('=')) =>
             {
                 break;
             }

@@ -8,10 +8,35 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
 /// Each model family's opener, and its closers.
 const FAMILIES: &[(&str, &[&str])] = &[
+    // Qwen, DeepSeek, GLM, Kimi and most others
     ("<think>", &["</think>"]),
-    // gpt-oss, with its special tokens and without.
-    ("<|channel|>analysis", &["<|channel|>final<|message|>", "assistantfinal"]),
+    // gpt-oss, with its special tokens and without; it may announce that the answer is JSON
+    (
+        "<|channel|>analysis",
+        &[
+            "<|channel|>final<|message|>",
+            "<|channel|>final <|constrain|>json<|message|>",
+            "assistantfinal",
+            "assistantfinal json",
+        ],
+    ),
+    // MedGemma
+    ("<unused94>", &["<unused95>"]),
+    // Gemma 4
+    ("<|channel>", &["<channel|>"]),
+    // Mistral
+    ("[THINK]", &["[/THINK]"]),
+    // Seed-OSS
+    ("<seed:think>", &["</seed:think>"]),
+    // MiniMax M3
+    ("<mm:think>", &["</mm:think>"]),
+    // Hy3
+    ("<think:opensource>", &["</think:opensource>"]),
+    // Command
+    ("<|START_THINKING|>", &["<|END_THINKING|>"]),
 ];
+/// Every window is read with a margin of the longest marker's size.
+const MAX_MARKER_BYTES: usize = 100;
 
 /// Most answers fit in the first window. Later ones grow, so that a long search needs few.
 const WINDOW: Range<usize> = 1 << 10..64 << 10;
@@ -21,6 +46,19 @@ pub struct Markers {
     /// Finds them all in one vectorised pass. The openers come first.
     finder: AhoCorasick,
     opener_count: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum MarkerError {
+    #[error(
+        "each of reasoning_markers must be more than space, and at most {MAX_MARKER_BYTES} bytes"
+    )]
+    Size,
+    #[error(
+        "with these reasoning_markers, the opener {0:?} holds the closer {1:?}, so cut-off \
+         reasoning would look finished"
+    )]
+    OpenerHoldsCloser(String, String),
 }
 
 /// What the markers say about a text.
@@ -69,6 +107,22 @@ impl Default for Markers {
 }
 
 impl Markers {
+    /// The built-in markers, and one more pair.
+    pub fn with(opener: &str, closer: &str) -> Result<Self, MarkerError> {
+        if [opener, closer].iter().any(|m| m.trim().is_empty() || m.len() > MAX_MARKER_BYTES) {
+            return Err(MarkerError::Size);
+        }
+        let closers = [closer];
+        let families = [FAMILIES, &[(opener, &closers)]].concat();
+        for &(opener, _) in &families {
+            let mut closers = families.iter().flat_map(|(_, closers)| *closers);
+            if let Some(&closer) = closers.find(|&closer| opener.contains(closer)) {
+                return Err(MarkerError::OpenerHoldsCloser(opener.to_owned(), closer.to_owned()));
+            }
+        }
+        Ok(Self::of(&families))
+    }
+
     fn of(families: &[(&str, &[&str])]) -> Self {
         let openers = families.iter().map(|(opener, _)| opener);
         let closers = families.iter().flat_map(|(_, closers)| *closers);

@@ -1,10 +1,12 @@
 //! The visible text: the part of a reply that is graded, in every task.
 
 mod markers;
+mod refusals;
 
 use std::ops::Deref;
 
-pub use markers::{Markers, Windowed};
+pub use markers::{MarkerError, Markers, Windowed};
+pub use refusals::RefusalWatch;
 
 use crate::status::Status;
 
@@ -12,7 +14,21 @@ use crate::status::Status;
 const MAX_VISIBLE_BYTES: usize = 1 << 20;
 pub const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
-const END_OF_TURN_TOKENS: [&str; 4] = ["</s>", "<eos>", "<end_of_turn>", "<｜end▁of▁sentence｜>"];
+/// The start of a sentence for an explanation of an answer that ends mid-way.
+pub(crate) const CUT_OFF_HINT: &str = "a stop string or the token limit may have cut";
+
+/// Command wraps its answer in one of these and a named token.
+const START_OF_ANSWER_TOKENS: &[&str] = &["<|START_RESPONSE|>", "<|START_TEXT|>"];
+const END_OF_TURN_TOKENS: &[&str] = &[
+    "</s>",
+    "<eos>",
+    "<end_of_turn>",
+    "<｜end▁of▁sentence｜>",
+    "<turn|>",
+    "<seed:eos>",
+    "<｜hy_eos:opensource｜>",
+    "[e~[",
+];
 const MAX_TOKEN_NAME: usize = 32;
 
 /// What a model wrote, with its text held as `S`.
@@ -42,6 +58,11 @@ impl<S: Deref<Target = str>> Reply<S> {
             has_closed: reasoning.end.is_some(),
             is_open: reasoning.is_open,
         })
+    }
+
+    /// Records that the reasoning came, finished, in a field of its own.
+    pub fn after_reasoning(self) -> Self {
+        Self { has_closed: true, ..self }
     }
 
     pub fn as_deref(&self) -> Reply<&str> {
@@ -76,6 +97,9 @@ impl ReplyRules {
 
 fn trim(text: &str) -> &str {
     let mut text = text.trim_matches(SPACE);
+    if let Some(rest) = START_OF_ANSWER_TOKENS.iter().find_map(|token| text.strip_prefix(token)) {
+        text = rest.trim_start_matches(SPACE);
+    }
     while let Some(rest) = strip_end_of_turn(text) {
         text = rest.trim_end_matches(SPACE);
     }

@@ -1,6 +1,7 @@
 //! Ordered tree edit distance, where an insertion, a deletion and a relabelling each cost 1.
 
 mod levenshtein;
+pub mod shallow;
 pub mod three_lists;
 mod tree;
 mod zhang_shasha;

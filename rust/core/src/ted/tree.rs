@@ -22,6 +22,17 @@ impl Tree {
         node + 1 - self.leftmost[node] as usize
     }
 
+    /// A node's children, from left to right.
+    pub(super) fn children(&self, node: usize) -> Vec<usize> {
+        let (mut children, mut end) = (Vec::new(), node);
+        while end > self.leftmost[node] as usize {
+            children.push(end - 1);
+            end = self.leftmost[end - 1] as usize;
+        }
+        children.reverse();
+        children
+    }
+
     /// The highest node above each leftmost leaf, in postorder, without those that are leaves.
     pub(super) fn inner_keyroots(&self) -> Vec<usize> {
         let mut seen = vec![false; self.size()];

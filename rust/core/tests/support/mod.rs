@@ -35,5 +35,6 @@ pub fn check(answer: &Lists, gold: &Lists) -> usize {
         ted::unlimited_distance(&tree(answer), &tree(gold)),
         "{answer:?} against {gold:?}"
     );
+    assert_eq!(fast, ted::shallow::distance(&tree(answer), &tree(gold)));
     fast
 }

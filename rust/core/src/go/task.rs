@@ -1,0 +1,120 @@
+//! The GO task, and the ways in which it can read an answer.
+
+use std::sync::{Arc, OnceLock};
+
+use super::cafa::{self, Comparison};
+use super::metrics::{ExactMetrics, OntologyMetrics, WeightedMetrics, exact_metrics};
+use super::{Answer, Gold};
+use crate::ontology::Ontology;
+use crate::scorer::Task;
+use crate::status::Status;
+use crate::term::Term;
+
+/// An ontology adds the CAFA metrics, and makes two other readings possible.
+#[derive(Clone)]
+pub struct OntologyUse {
+    pub ontology: Arc<Ontology>,
+    /// Add their ancestors to the answer's terms and to gold's.
+    pub propagate: bool,
+    /// Take every ID in the visible text as the answer.
+    pub free_text: bool,
+}
+
+#[derive(Default)]
+pub struct Go {
+    ontology_use: Option<OntologyUse>,
+    unknown_gold_term: OnceLock<Term>,
+}
+
+impl Go {
+    pub fn new(ontology_use: Option<OntologyUse>) -> Self {
+        Self { ontology_use, unknown_gold_term: OnceLock::new() }
+    }
+
+    pub fn all_metric_names() -> Vec<&'static str> {
+        [ExactMetrics::NAMES, OntologyMetrics::NAMES, WeightedMetrics::NAMES].concat()
+    }
+
+    pub fn ontology(&self) -> Option<&Ontology> {
+        self.ontology_use.as_ref().map(|used| &*used.ontology)
+    }
+
+    /// The ontology, if terms are propagated through it.
+    pub(super) fn propagation(&self) -> Option<&Ontology> {
+        self.ontology_use.as_ref().filter(|used| used.propagate).map(|used| &*used.ontology)
+    }
+
+    /// The first gold term met that the ontology lacks: a sign of the wrong release.
+    pub fn unknown_gold_term(&self) -> Option<Term> {
+        self.unknown_gold_term.get().copied()
+    }
+
+    pub fn answer<'a>(&self, text: &'a str) -> Option<Answer<'a>> {
+        match &self.ontology_use {
+            Some(used) if used.free_text => Answer::in_free_text(text, &used.ontology),
+            _ => Answer::find(text),
+        }
+    }
+
+    pub(super) fn reads_free_text(&self) -> bool {
+        self.ontology_use.as_ref().is_some_and(|used| used.free_text)
+    }
+
+    /// A text against gold as CAFA compares them, given an ontology. It need hold no answer.
+    pub fn cafa_comparison(&self, text: &str, gold: &Gold) -> Option<Comparison> {
+        let answer = self.answer(text).unwrap_or_default();
+        Some(self.noting_release(cafa::compare(self.ontology()?, &answer, gold)))
+    }
+
+    fn noting_release(&self, comparison: Comparison) -> Comparison {
+        if let Some(term) = comparison.unknown_gold_term {
+            self.unknown_gold_term.get_or_init(|| term);
+        }
+        comparison
+    }
+
+    fn compare(&self, answer: &Answer, gold: &Gold) -> (ExactMetrics, Option<Comparison>) {
+        let Some(ontology) = self.propagation() else {
+            let comparison = self.ontology().map(|ontology| cafa::compare(ontology, answer, gold));
+            return (exact_metrics(answer, answer.terms(), gold), comparison);
+        };
+        let predicted = ontology.propagate(answer.terms());
+        let (gold, gold_closure) = gold.propagated(ontology);
+        (
+            exact_metrics(answer, predicted.lists.each_ref().map(Vec::as_slice), &gold),
+            Some(cafa::compare_closures(ontology, answer, &predicted.closure, &gold_closure)),
+        )
+    }
+}
+
+impl Task for Go {
+    type Gold = Gold;
+
+    fn metric_names(&self) -> Vec<&'static str> {
+        match self.ontology() {
+            None => ExactMetrics::NAMES.to_vec(),
+            Some(ontology) if ontology.has_ia() => Self::all_metric_names(),
+            Some(_) => [ExactMetrics::NAMES, OntologyMetrics::NAMES].concat(),
+        }
+    }
+
+    fn measure(&self, text: &str, gold: &Gold, mut row: &mut [f64]) -> Status {
+        let Some(answer) = self.answer(text) else { return Status::NoAnswer };
+        let status = answer.status();
+        if status == Status::NoTerms {
+            let json_format_score = f64::from(answer.is_strict());
+            ExactMetrics { json_format_score, ..Default::default() }.write(&mut row);
+            return status;
+        }
+        let (exact, comparison) = self.compare(&answer, gold);
+        exact.write(&mut row);
+        if let Some(comparison) = comparison.map(|each| self.noting_release(each)) {
+            let go_unknown_term_rate = comparison.unknown_term_rate;
+            OntologyMetrics { go_cafa_f1: comparison.f1(), go_unknown_term_rate }.write(&mut row);
+            if self.ontology().is_some_and(Ontology::has_ia) {
+                WeightedMetrics { go_cafa_f1_weighted: comparison.weighted_f1() }.write(&mut row);
+            }
+        }
+        status
+    }
+}
