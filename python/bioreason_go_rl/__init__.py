@@ -40,6 +40,8 @@ def load_environment(
     system_prompt: str | None = None,
     reward_weights: Weights | None = None,
     require_reasoning_end: bool = False,
+    reasoning_markers: tuple[str, str] | None = None,
+    propagate: bool = False,
     ontology: StrPath | None = None,
     ia: StrPath | None = None,
     part: Part = "train",
@@ -66,6 +68,8 @@ def load_environment(
         reward_profile=reward_profile,
         reward_weights=reward_weights,
         require_reasoning_end=require_reasoning_end,
+        reasoning_markers=reasoning_markers,
+        propagate=propagate,
         ontology=ontology,
         ia=ia,
     )

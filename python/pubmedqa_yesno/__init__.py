@@ -35,6 +35,7 @@ def load_environment(
     system_prompt: str | None = None,
     reward_weights: Weights | None = None,
     require_reasoning_end: bool = False,
+    reasoning_markers: tuple[str, str] | None = None,
     part: Part = "train",
     api: _verifiers.Api = "auto",
 ) -> Any:
@@ -55,5 +56,6 @@ def load_environment(
     scoring = PubMedQAScoring.checked(
         reward_weights=reward_weights,
         require_reasoning_end=require_reasoning_end,
+        reasoning_markers=reasoning_markers,
     )
     return _verifiers.load(PUBMEDQA, data, scoring, system_prompt=system_prompt, part=part, api=api)

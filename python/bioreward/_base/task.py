@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -36,6 +36,10 @@ class Task(ABC, Generic[DataT, ScoringT, ScorerT]):
     """The values of `reward_profile`, the default first."""
     id_columns: tuple[str, ...] = ()
     """The columns that name an example in other people's files."""
+    sized_policies: tuple[str, ...] = ()
+    """The baselines whose replies a length limit must leave room for, beside the perfect one."""
+    demo_short_answers: Mapping[str, Any] | None = None
+    """The arguments with which the demo also shows shorter answers."""
     demo_policies: tuple[str, ...] = ()
     demo_metrics: tuple[str, ...] = ()
 

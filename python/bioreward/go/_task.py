@@ -1,10 +1,13 @@
 """The GO task, as the adapters and the commands see it."""
 
+from types import MappingProxyType
+
 from bioreward._base.task import Task
 from bioreward._native import GO_METRICS
 from bioreward.go import _baselines, _gold
 from bioreward.go._cafa import CafaFigures
 from bioreward.go._data import GoData
+from bioreward.go._predictions import TermPredictions
 from bioreward.go._profiles import DEFAULT_PROFILE, PROFILES
 from bioreward.go._scorer import GoScorer
 from bioreward.go._scoring import GoScoring
@@ -19,6 +22,8 @@ class Go(Task[GoData, GoScoring, GoScorer]):
     accuracy_metric = "go_f1_mean"
     profiles = tuple(dict.fromkeys([DEFAULT_PROFILE, *PROFILES]))
     id_columns = ("protein_id",)
+    sized_policies = ("copied candidates",)
+    demo_short_answers = MappingProxyType({"propagate": True, "ontology": "sample"})
     demo_policies = ("copied candidates", "roots only")
     demo_metrics = ("go_f1_mean", "go_ted_score", "json_format_score")
 
@@ -28,6 +33,7 @@ class Go(Task[GoData, GoScoring, GoScorer]):
     baselines = staticmethod(_baselines.baselines)
     label_shares = staticmethod(_baselines.label_shares)
     figures = staticmethod(CafaFigures)
+    predictions = staticmethod(TermPredictions)
     submission = staticmethod(cafa_submission)
 
 

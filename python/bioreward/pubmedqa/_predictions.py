@@ -2,7 +2,6 @@
 
 from bioreward._base.predictions import Prediction
 from bioreward._base.scorer import Reply
-from bioreward.pubmedqa._profiles import LABELS
 from bioreward.pubmedqa._scoring import PubMedQAScoring
 
 
@@ -14,7 +13,5 @@ class LabelPredictions:
         self._scorer = scoring.scorer()
 
     def read(self, reply: Reply) -> Prediction:
-        # What the reply answered does not depend on gold, so any will do.
-        score = self._scorer.score(reply, LABELS[0])
-        answered = [label for label in LABELS if score.metrics[f"answered_{label}"]]
-        return Prediction(score.status, [{"label": label} for label in answered])
+        status, label = self._scorer._read(reply)
+        return Prediction(status, [] if label is None else [{"label": label}])

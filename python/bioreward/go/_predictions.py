@@ -1,0 +1,34 @@
+"""A reply as one row for each term that it names."""
+
+from bioreward._base.predictions import Prediction
+from bioreward._base.scorer import Reply
+from bioreward.go._scoring import GoScoring
+
+
+class TermPredictions:
+    id_column = "protein_id"
+    columns: tuple[str, ...] = ("aspect", "go_id", "name", "summary")
+
+    def __init__(self, scoring: GoScoring) -> None:
+        self._scorer = scoring.scorer()
+
+    def read(self, reply: Reply) -> Prediction:
+        status, summary, lists = self._scorer._read(reply)
+        rows = [
+            {"aspect": aspect, "go_id": term, "summary": summary or ""} | self._lookup(term, aspect)
+            for aspect, terms in lists.items()
+            for term in terms
+        ]
+        return Prediction(status, rows)
+
+    def _lookup(self, term: str, aspect: str) -> dict[str, str]:
+        """Models invent IDs, and a biologist should not have to find that out."""
+        if (ontology := self._scorer._ontology) is None:
+            return {}
+        if ontology.is_obsolete(term):
+            return {"name": ontology.name(term), "problem": "the term is obsolete"}
+        if term not in ontology:
+            return {"problem": "the term is not in the ontology"}
+        if (home := ontology.aspect(term)) != aspect:
+            return {"name": ontology.name(term), "problem": f"the term belongs to {home}"}
+        return {"name": ontology.name(term)}
