@@ -63,7 +63,8 @@ def test_export(cli, env_id, task):
         "prompt": examples[1]["prompt"],
         "data_source": env_id,
         "reward_model": {"style": "rule", "ground_truth": examples[1]["answer"]},
-        "extra_info": {"id": examples[1]["info"]["id"], "index": 1, "split": "eval"},
+        "extra_info": {"id": examples[1]["info"]["id"], "index": 1, "split": "eval"}
+        | ({"propagate": False} if task is bioreward.go else {}),
     }
 
 

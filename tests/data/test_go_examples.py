@@ -55,7 +55,7 @@ def test_an_example(load):
     assert not re.search("None|GO:0005524|Phosphorylates|truncated", prompt)
     assert json.loads(example["answer"]) == {MF: ["GO:0005524"], BP: [], CC: []}
     candidates = {MF: terms(5488, 16301), BP: [], CC: terms(5575)}
-    assert example["info"] == {"id": "P1", "candidates": candidates}
+    assert example["info"] == {"id": "P1", "candidates": candidates, "propagate": False}
 
 
 def test_prompt_arguments(load):

@@ -22,12 +22,12 @@ def as_dataset(data: Data, part: Part, system_prompt: str | None) -> "Dataset":
         return {"prompt": prompt, "answer": example.gold, "info": example.info}
 
     def arrow_type(value: Any) -> Any:
-        """Every leaf is text. Inferred types would depend on which lists happen to be empty."""
+        """Inferred types would depend on which lists happen to be empty."""
         if isinstance(value, dict):
             return pa.struct({name: arrow_type(member) for name, member in value.items()})
         if isinstance(value, list):
             return pa.list_(arrow_type(value[0] if value else ""))
-        return pa.string()
+        return pa.bool_() if isinstance(value, bool) else pa.string()
 
     schema = pa.schema(arrow_type(as_row(examples[0])))
     rows = map(as_row, examples)

@@ -1,7 +1,7 @@
 """Reads a protein from a row in BioReason-Pro's columns."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bioreward._readers.cells import Cells
@@ -11,21 +11,28 @@ from bioreward.go._candidates import Candidates, parse_candidates
 from bioreward.go._profiles import ASPECTS
 
 GOLD_COLUMNS = dict(zip(ASPECTS, ("go_mf", "go_bp", "go_cc"), strict=True))
-_EVIDENCE_COLUMNS = (
-    "protein_names",
-    "organism",
-    "interpro_formatted",
-    "ppi_formatted",
-    "subcellular_location",
-    "protein_function",
-)
+_EVIDENCE_COLUMNS = {
+    "name": "protein_names",
+    "organism": "organism",
+    "interpro": "interpro_formatted",
+    "interactions": "ppi_formatted",
+    "location": "subcellular_location",
+    "function": "protein_function",
+}
 LAYOUT = Layout(
     needs=Needs(("sequence",), tuple(GOLD_COLUMNS.values())),
-    columns=("protein_id", "sequence", "go_pred", *_EVIDENCE_COLUMNS, *GOLD_COLUMNS.values()),
+    columns=(
+        "protein_id",
+        "sequence",
+        "go_pred",
+        *_EVIDENCE_COLUMNS.values(),
+        *GOLD_COLUMNS.values(),
+    ),
     samples={
         split: Path(__file__).with_name(f"sample_{split}.jsonl") for split in ("train", "test")
     },
 )
+UNLABELLED = replace(LAYOUT, needs=Needs(("sequence",)))
 
 _EXACT_ID = re.compile(r"GO:[0-9]{7}")
 _SEPARATORS = re.compile(r"[\s,;|]+")
@@ -37,17 +44,17 @@ class Protein:
     id: str
     sequence: str
     evidence: dict[str, str]
-    """By column; empty where absent."""
+    """By kind; empty where absent."""
     candidates: Candidates
     gold: dict[str, list[str]]
     identities: tuple[str, ...]
     """The sequence and the row's own ID: under another ID, it is still the same question."""
 
 
-def read_protein(record: Record, number: int, cells: Cells) -> Protein | None:
-    """None if the row has no gold."""
+def read_protein(record: Record, number: int, cells: Cells, *, needs_gold: bool) -> Protein | None:
+    """None if the row has no gold, and needs it."""
     gold = {aspect: _read_ids(record, column, cells) for aspect, column in GOLD_COLUMNS.items()}
-    if not any(gold.values()):
+    if needs_gold and not any(gold.values()):
         return None
     if not (sequence := "".join(cells.text(record, "sequence").split())):
         raise record.error("the sequence is empty")
@@ -56,7 +63,7 @@ def read_protein(record: Record, number: int, cells: Cells) -> Protein | None:
         candidates = parse_candidates(go_pred)
     except ValueError as error:
         raise record.error(error) from None
-    evidence = {column: cells.text(record, column) for column in _EVIDENCE_COLUMNS}
+    evidence = {kind: cells.text(record, column) for kind, column in _EVIDENCE_COLUMNS.items()}
     own_id = cells.text(record, "protein_id")
     identities = (sequence, f"id {own_id}") if own_id else (sequence,)
     return Protein(own_id or f"row-{number}", sequence, evidence, candidates, gold, identities)

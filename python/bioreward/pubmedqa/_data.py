@@ -3,29 +3,30 @@
 import random
 import warnings
 from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
-
-from pydantic import model_validator
+from typing import TYPE_CHECKING, Any, Literal
 
 from bioreward._base.data import Data, Part
 from bioreward._base.example import Example
 from bioreward._base.log import logger
-from bioreward._base.options import Input, RowLimit, limit_of
+from bioreward._base.options import CharLimit, Input, RowLimit, limit_of
 from bioreward._readers.cells import Cells
 from bioreward._readers.dataset import as_dataset
 from bioreward._readers.locate import open_source
 from bioreward._readers.sources import Source
 from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
-from bioreward.pubmedqa._prompt import SYSTEM_PROMPT
+from bioreward.pubmedqa._prompt import SYSTEM_PROMPT, build_prompt, end_of
 from bioreward.pubmedqa._rows import (
     KEY_COLUMNS,
     LAYOUT,
     PROMPT_COLUMNS,
+    UNLABELLED,
     read_id,
     read_label,
-    read_prompt,
+    read_question,
 )
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ def official_test_ids() -> frozenset[str]:
 
 
 class PubMedQAData(Data):
+    TARGETS = ("gold", "arbitrary")
+
     num_examples: RowLimit = -1
     """Use the first N training questions; -1 for all."""
     config: str = "pqa_artificial"
@@ -55,37 +58,65 @@ class PubMedQAData(Data):
     """Use the first N eval questions; -1 for all."""
     revision: str | None = None
     """A commit of the Hub data set."""
-
-    @model_validator(mode="after")
-    def _needs_labels(self) -> Self:
-        if self.config == "pqa_unlabeled":
-            raise ValueError(
-                "pqa_unlabeled has no labels to reward; use pqa_artificial or pqa_labeled"
-            )
-        return self
+    max_context_chars: CharLimit = -1
+    """Keep this much of the end of the abstract, where the results are; -1 for no limit."""
 
     def _default_instructions(self) -> str:
         return SYSTEM_PROMPT
 
     def _load(self, part: Part) -> list[Example]:
+        if self.config == "pqa_unlabeled":
+            raise ValueError(
+                "pqa_unlabeled has no labels to reward; use pqa_artificial or pqa_labeled"
+            )
+        examples = self._examples(part, needs_gold=True)
+        _log_label_shares(part, [example.gold for example in examples])
+        return examples
+
+    def _questions(self, part: Part | None) -> list[Example]:
+        return self._examples(part, needs_gold=False)
+
+    def _demonstrations(
+        self, part: Part, targets: str, perfect_reply: Callable[[str], str]
+    ) -> Iterable[tuple[Example, str]]:
+        if targets == "gold":
+            return super()._demonstrations(part, targets, perfect_reply)
+        return zip(self._load(part), cycle(map(perfect_reply, LABELS)))
+
+    def _examples(self, part: Part | None, *, needs_gold: bool) -> list[Example]:
         config = "pqa_labeled" if (part, self.holdout) == ("eval", "official") else self.config
         name, cells = self.dataset_name, Cells()
-        source = open_source(name, LAYOUT, split="train", config=config, revision=self.revision)
+        layout = LAYOUT if needs_gold else UNLABELLED
+        source = open_source(name, layout, split="train", config=config, revision=self.revision)
         ids, labels = _read_keys(source, cells, needs_pmids=self.holdout == "official")
-        rows = self._eval_rows(ids) if part == "eval" else self._train_rows(ids, labels)
-        if not rows:
+        if needs_gold:
+            _check_labels(source, labels)
+        if not (rows := self._rows(part, ids, labels)):
             raise ValueError(f"{name} has too few rows to make a {part} part")
 
         examples = []
         for row, record in zip(rows, source.records(PROMPT_COLUMNS, rows), strict=True):
-            prompt = read_prompt(record, cells)
-            identities = (prompt, f"id {ids[row]}") if ids[row] else (prompt,)
+            question, context = read_question(record, cells)
+            shown = end_of(context, limit_of(self.max_context_chars))
+            whole, is_cut = build_prompt(question, context), len(shown) < len(context)
             examples.append(
-                Example(prompt, labels[row], {"id": ids[row] or f"row-{row + 1}"}, identities)
+                Example(
+                    build_prompt(question, shown, is_cut=True) if is_cut else whole,
+                    labels[row],
+                    {"id": ids[row] or f"row-{row + 1}"},
+                    identities=(whole, f"id {ids[row]}") if ids[row] else (whole,),
+                    truncated=("context",) if is_cut else (),
+                )
             )
         cells.log(name)
-        _log_label_shares(part, [example.gold for example in examples])
         return examples
+
+    def _rows(self, part: Part | None, ids: list[str], labels: list[str]) -> Sequence[int]:
+        # Without labels nothing is trained on, so there is nothing to hold out at random.
+        if part is None or (self.holdout == "random" and not any(labels)):
+            limit = self.num_eval_examples if part == "eval" else self.num_examples
+            return range(len(ids))[: limit_of(limit)]
+        return self._eval_rows(ids) if part == "eval" else self._train_rows(ids, labels)
 
     def _eval_rows(self, ids: list[str]) -> list[int]:
         if self.holdout == "random":
@@ -134,11 +165,14 @@ def _read_keys(source: Source, cells: Cells, *, needs_pmids: bool) -> tuple[list
     for record in source.records(KEY_COLUMNS):
         ids.append(read_id(record, cells, must_be_pmid=needs_pmids))
         labels.append(read_label(record, cells))
+    return ids, labels
+
+
+def _check_labels(source: Source, labels: list[str]) -> None:
     if not any(labels):
         raise ValueError(f"{source.name} has no labels: final_decision is empty in every row")
     if not all(labels):
         raise next(source.records(KEY_COLUMNS, [labels.index("")])).error("the row has no label")
-    return ids, labels
 
 
 def _balanced(rows: list[int], labels: list[str], seed: int) -> list[int]:

@@ -1,6 +1,7 @@
 """Reads a question from a row in PubMedQA's columns."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from bioreward._readers.cells import Cells, checked_text, parse_literal
 from bioreward._readers.locate import Layout
 from bioreward._readers.records import Needs, Record
 from bioreward.pubmedqa._profiles import LABELS
-from bioreward.pubmedqa._prompt import build_prompt
+from bioreward.pubmedqa._prompt import context_of
 
 # `long_answer` gives the answer away, so it is never read.
 KEY_COLUMNS = ("pubid", "final_decision")
@@ -23,6 +24,7 @@ LAYOUT = Layout(
     columns=(*KEY_COLUMNS, *PROMPT_COLUMNS),
     samples={"train": Path(__file__).with_name("sample.jsonl")},
 )
+UNLABELLED = replace(LAYOUT, needs=Needs(("question",), ("context", "context.contexts")))
 
 _PMID = re.compile(r"[0-9]+")
 _FORMATTED_NUMBER = re.compile(r"\d[\d.,'\s]*([eE][+-]?\d+)?")
@@ -53,7 +55,8 @@ def read_label(record: Record, cells: Cells) -> str:
     return label
 
 
-def read_prompt(record: Record, cells: Cells) -> str:
+def read_question(record: Record, cells: Cells) -> tuple[str, str]:
+    """The question and its context."""
     if not (question := cells.text(record, "question")):
         raise record.error("the question is empty")
     passages, labels = _read_context(record, cells)
@@ -64,7 +67,7 @@ def read_prompt(record: Record, cells: Cells) -> str:
     if labels and len(labels) != len(passages):
         raise record.error(f"the context has {len(passages)} passages and {len(labels)} labels")
     labelled = list(zip(labels or [""] * len(passages), passages, strict=True))
-    return checked_text(record, "context", build_prompt(question, labelled))
+    return question, checked_text(record, "context", context_of(labelled))
 
 
 def _read_context(record: Record, cells: Cells) -> tuple[Any, Any]:
