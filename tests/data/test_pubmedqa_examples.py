@@ -100,8 +100,8 @@ def test_a_plain_abstract(load):
         ({"question": " "}, "the question is empty"),
         ({"context": {"contexts": ["a"], "labels": ["A", "B"]}}, "1 passages and 2 labels"),
         (
-            {"context": "{'contexts': array(['a']), 'reasoning_free_pred': 'yes'}"},
-            "looks like a dict",
+            {"context": "{'contexts': array(['a']), 'reasoning_free_pred': 'yes'"},
+            "cut off or damaged",
         ),
     ],
 )

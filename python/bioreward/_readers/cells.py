@@ -1,17 +1,17 @@
 """Reads single cells, and keeps count of what it had to infer."""
 
-import ast
-import json
 import math
 from collections import Counter
 from typing import Any
 
-from bioreward._base.log import logger
 from bioreward._base.text import SURROGATE
+from bioreward._readers import notes
+from bioreward._readers.limits import MAX_CELL_CHARS
+from bioreward._readers.literals import parse_literal as parse_literal
 from bioreward._readers.records import Record
 
 # What pandas, databases and spreadsheets write for a missing value. "NA" is a protein's name.
-_PLACEHOLDERS = frozenset({"None", "nan", "NaN", "null", "NULL", "N/A", "n/a", "#N/A", "<NA>"})
+PLACEHOLDERS = frozenset({"None", "nan", "NaN", "null", "NULL", "N/A", "n/a", "#N/A", "<NA>"})
 
 
 class Cells:
@@ -25,13 +25,13 @@ class Cells:
 
     def log(self, source: str) -> None:
         for inference, count in self._inferences.items():
-            logger.info("%s: %s in %d row(s)", source, inference, count)
+            notes.inferred(f"{source}: {inference} in {count} row(s)")
 
     def text(self, record: Record, column: str) -> str:
         """The cell without surrounding space; empty if it is absent."""
         value = record.cells.get(column)
         if isinstance(value, str):
-            if (text := value.strip()) in _PLACEHOLDERS:
+            if (text := value.strip()) in PLACEHOLDERS:
                 self.note(f"{column}: read {text!r} as empty")
                 return ""
             return checked_text(record, column, text)
@@ -41,23 +41,24 @@ class Cells:
             return str(value).removesuffix(".0")
         raise record.error(f"{column} must be text, not {type(value).__name__}")
 
+    def literal(self, record: Record, column: str, text: str) -> Any:
+        """The list or dict that the cell's text spells, or None."""
+        try:
+            parsed = parse_literal(text)
+        except ValueError as error:
+            raise record.error(f"{column}: {error}") from None
+        if parsed is not None:
+            self.note(f"{column}: read text as a {type(parsed).__name__}")
+        return parsed
+
 
 def checked_text(record: Record, column: str, text: str) -> str:
+    if len(text) > MAX_CELL_CHARS:
+        raise record.error(f"{column} is over the limit of {MAX_CELL_CHARS:,} characters")
     if not text.isascii() and SURROGATE.search(text):
         raise record.error(f"{column} holds a lone surrogate, which is not text")
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def is_null(value: Any) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
-
-
-def parse_literal(text: str) -> Any:
-    """A list or dict that was saved into a cell as JSON or Python text; None if it is neither."""
-    if text.lstrip().startswith(("[", "{")):
-        for parse in (json.loads, ast.literal_eval):
-            try:
-                return parse(text.strip())
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-    return None

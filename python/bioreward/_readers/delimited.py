@@ -1,55 +1,107 @@
 """CSV and TSV as spreadsheets save them. Every cell stays text."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import IO
+from pathlib import Path
 
-from bioreward._base.log import logger
-from bioreward._readers.encoding import check_decoded
-from bioreward._readers.records import Needs, Record, column_name, column_names
+from bioreward._readers import notes
+from bioreward._readers.limits import MAX_ROW_BYTES, over
+from bioreward._readers.lines import BLOCK_BYTES, Lines, check_decoded, decoded, read_lines
+from bioreward._readers.records import Chunk, Needs, Row, column_name, column_names
 
 _DELIMITERS = ",\t;|"
 _HEADER_SEARCH_LINES = 50
+_HEADER_SEARCH_CHARS = 2 * BLOCK_BYTES
 
 
-def read_delimited(source: str, text: IO[str], needs: Needs) -> Iterator[Record | ValueError]:
+def read_delimited(path: Path, needs: Needs) -> Iterator[Chunk]:
     # The default of 128 KB is less than one reply with reasoning.
     csv.field_size_limit(2**31 - 1)
-    head = list(islice(text, _HEADER_SEARCH_LINES))
+    feed = _Feed(path, read_lines(path))
+    lines = iter(feed)
+    head = _head(lines)
     if not any(line.strip() for line in head):
         return
     skipped, delimiter = _find_header(head, needs)
     try:
-        columns = column_names(_split(head[skipped], delimiter))
+        columns = column_names(_split(check_decoded(head[skipped]), delimiter))
     except ValueError as error:
-        raise ValueError(f"{source}, line {skipped + 1}: {error}") from None
-    needs.check(source, columns)
+        raise ValueError(f"{path}, line {skipped + 1}: {error}") from None
+    needs.check(str(path), columns)
     if skipped or delimiter not in ",\t":
-        logger.info("%s: header on line %d, cells separated by %r", source, skipped + 1, delimiter)
+        notes.inferred(f"{path}: header on line {skipped + 1}, cells separated by {delimiter!r}")
 
-    lines = chain(head[skipped + 1 :], text)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    body = chain(head[skipped + 1 :], lines)
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    numbers: list[int] = []
     while True:
-        record = Record(source, f"line {skipped + 2 + reader.line_num}", {})
+        number = feed.row_starts = skipped + 2 + reader.line_num
         try:
-            cells = next(reader, None)
-            if cells is None:
-                return
-            if not any(cell.strip() for cell in cells):
-                continue
-            check_decoded("".join(cells))
-            if len(cells) < len(columns) or any(cell.strip() for cell in cells[len(columns) :]):
-                raise ValueError(
-                    f"{len(cells)} cells under {len(columns)} columns; the row is cut off, "
-                    f"or a cell that holds {delimiter!r} needs quotes"
-                )
+            if (cells := next(reader, None)) is None:
+                break
+            row = _row(cells, columns, delimiter)
         except csv.Error as error:
-            yield record.error(f"unbalanced quotes ({error})")
-        except ValueError as error:
-            yield record.error(error)
-        else:
-            yield record._replace(cells=dict(zip(columns, cells, strict=False)))
+            row = ValueError(f"unbalanced quotes ({error})")
+        if row:
+            rows.append(
+                row if isinstance(row, dict) else ValueError(f"{path}, line {number}: {row}")
+            )
+            numbers.append(number)
+        if feed.unclaimed:
+            feed.unclaimed = 0
+            if rows:
+                yield Chunk(str(path), rows, numbers)
+                rows, numbers = [], []
+    if rows:
+        yield Chunk(str(path), rows, numbers)
+
+
+class _Feed:
+    """Hands `csv` its lines, and stops it before a row that spans many outgrows the limit."""
+
+    def __init__(self, path: Path, blocks: Iterable[Lines]) -> None:
+        self._path, self._blocks = path, blocks
+        self.row_starts = 1
+        self.unclaimed = 0
+        """The bytes that were read since a row last ended."""
+
+    def __iter__(self) -> Iterator[str]:
+        for _, lines in self._blocks:
+            if self.unclaimed > MAX_ROW_BYTES:
+                raise ValueError(
+                    f"{self._path}, line {self.row_starts}: the row is {over(MAX_ROW_BYTES)}, "
+                    "or a quote is never closed"
+                )
+            self.unclaimed += sum(map(len, lines))
+            yield from map(decoded, lines)
+
+
+def _row(cells: list[str], columns: list[str], delimiter: str) -> Row:
+    """Empty if it is blank."""
+    text = "".join(cells)
+    if not text or text.isspace():
+        return {}
+    try:
+        check_decoded(text)
+    except ValueError as error:
+        return error
+    if len(cells) < len(columns) or "".join(cells[len(columns) :]).strip():
+        return ValueError(
+            f"{len(cells)} cells under {len(columns)} columns; the row is cut off, "
+            f"or a cell that holds {delimiter!r} needs quotes"
+        )
+    return dict(zip(columns, cells, strict=False))
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head, size = [], 0
+    for line in islice(lines, _HEADER_SEARCH_LINES):
+        head.append(line)
+        if (size := size + len(line)) > _HEADER_SEARCH_CHARS:
+            break
+    return head
 
 
 def _find_header(head: list[str], needs: Needs) -> tuple[int, str]:
@@ -57,8 +109,8 @@ def _find_header(head: list[str], needs: Needs) -> tuple[int, str]:
 
     def merit(choice: tuple[int, str]) -> tuple[int, bool, int, int]:
         index, delimiter = choice
-        names = [column_name(cell) for cell in _split(head[index], delimiter)]
-        return needs.met_by(names), len(names) > 1, -index, len(names)
+        cells = _split(head[index][:_HEADER_SEARCH_CHARS], delimiter)
+        return needs.met_by(set(map(column_name, cells))), len(cells) > 1, -index, len(cells)
 
     return max(((i, delimiter) for i in range(len(head)) for delimiter in _DELIMITERS), key=merit)
 

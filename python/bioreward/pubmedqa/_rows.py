@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bioreward._readers.cells import Cells, checked_text, parse_literal
+from bioreward._readers.cells import Cells, checked_text
 from bioreward._readers.locate import Layout
 from bioreward._readers.records import Needs, Record
 from bioreward.pubmedqa._profiles import LABELS
@@ -75,12 +75,11 @@ def _read_context(record: Record, cells: Cells) -> tuple[Any, Any]:
         if isinstance(value := record.cells.get(column), list | dict):
             return value
         text = cells.text(record, column)
-        if isinstance(parsed := parse_literal(text), list | dict):
-            cells.note(f"{column}: read text as a {type(parsed).__name__}")
+        if (parsed := cells.literal(record, column, text)) is not None:
             return parsed
         # Shown as it stands, a saved structure would give away its `reasoning_*_pred` fields.
-        if text.startswith(("{'", '{"')):
-            raise record.error(f"{column} looks like a dict, but is neither JSON nor plain Python")
+        if text.startswith(("{'", '{"', "['", '["')):
+            raise record.error(f"{column} looks like a list or dict that is cut off or damaged")
         return [text] if text else []
 
     if "context.contexts" in record.cells:
