@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from support import ASPECTS, terms
 
-CLOSERS = ["</think>", "<|channel|>final<|message|>", "assistantfinal"]
+CLOSERS = ["</think>", "<|channel|>final<|message|>", "assistantfinal json", "[/THINK]"]
 MARKERS = [
     *CLOSERS,
     *["<think>", "<|channel|>analysis", "</s>", "<eos>", "<end_of_turn>", "<｜end▁of▁sentence｜>"],
+    *["assistantfinal", "[THINK]", "<|channel>", "<channel|>", "<|START_RESPONSE|>", "<turn|>"],
     *["<|im_end|>", "<|", "|>", "<||>", " ", "\n", "\t", "\r", "\x0b", "\xa0", "\ud83d", "é", "🧬"],
 ]
 JSON_PIECES = [

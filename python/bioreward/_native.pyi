@@ -111,6 +111,8 @@ class Ontology:
         """The IDs that propagation would not add for another, as given, in order and once each."""
     def _with_ancestors(self, terms: Iterable[str], aspect: str) -> list[str]:
         """`terms` as `propagate=True` grades them: sorted primary IDs, with their ancestors."""
+    def _names(self, aspect: str) -> dict[str, str]:
+        """Each current term of an aspect, with its name, in the file's order."""
     def _texts(self) -> tuple[str, str | None]: ...
 
 @disjoint_base

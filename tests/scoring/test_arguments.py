@@ -42,6 +42,19 @@ def assistant(content, **more):
         ([{"role": "assistant"}], 0),
         ([{"role": "user", "content": RIGHT}], 0),
         ([], 0),
+        ([assistant([{"type": "output_text", "text": RIGHT}], type="message")], 1.2),
+        ([assistant(RIGHT), {"type": "function_call", "name": "f"}], 1.2),
+        ([{"role": "model", "content": RIGHT}], 1.2),
+        ([{"role": "model", "parts": [{"text": RIGHT}]}], 1.2),
+        ([{"from": "human", "value": WRONG}, {"from": "gpt", "value": RIGHT}], 1.2),
+        ([assistant(RIGHT), {"role": "environment", "content": WRONG}], 1.2),
+        # A model can write each of these.
+        ([{"role": "assistant", "tool_calls": [{"id": "1"}]}], 0),
+        ([{"role": "assistant", "reasoning_content": RIGHT}], 0),
+        ([assistant([{"type": "refusal", "refusal": "No."}, {"type": "tool_use"}])], 0),
+        ([{"role": "model", "parts": [{"function_call": {"name": "f"}}]}], 0),
+        ([{"type": "reasoning", "summary": []}], 0),
+        (json.dumps([assistant(RIGHT, reasoning_content=WRONG)]), 0),
     ],
 )
 def test_reply_forms(reply, reward):
@@ -49,7 +62,16 @@ def test_reply_forms(reply, reward):
 
 
 @pytest.mark.parametrize(
-    "reply", [1, b"yes", assistant(RIGHT), [RIGHT], [assistant(1)], [assistant([RIGHT])]]
+    "reply",
+    [
+        *[1, b"yes", assistant(RIGHT), [RIGHT], [assistant(1)], [assistant([RIGHT])]],
+        [{"role": "bot", "content": RIGHT}],
+        [{"role": "assistant", "text": RIGHT}],
+        [SimpleNamespace(role="assistant", message=RIGHT)],
+        [assistant([{"type": "markdown", "text": RIGHT}])],
+        [assistant([{"type": "text", "value": RIGHT}])],
+        [assistant([{"body": RIGHT}])],
+    ],
 )
 def test_a_wrong_type_of_reply_is_named_by_index(reply):
     with pytest.raises(TypeError, match="reply at index 1"):

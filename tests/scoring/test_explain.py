@@ -3,7 +3,8 @@ from hypothesis import given
 
 import strategies
 from bioreward import GoScorer, PubMedQAScorer
-from support import BP, GOLD, MF, close_to, reply_of, terms
+from bioreward._native import GO_METRICS
+from support import BP, CC, GOLD, MF, close_to, reply_of, terms
 
 STRICT = reply_of(GOLD)
 
@@ -76,3 +77,40 @@ def test_pubmedqa():
     assert "2 <answer> blocks" in explanation.format_problems[0]
     assert "not yes, no or maybe" in explanation.format_problems[1]
     assert "\x1b" not in str(explanation)
+
+
+@pytest.mark.parametrize(
+    ("scorer", "reply", "gold"),
+    [(PubMedQAScorer(), "The groups match.\n<answer>no", "no"), (GoScorer(), STRICT[:-1], GOLD)],
+)
+def test_an_answer_that_ends_mid_way_names_the_likely_causes(scorer, reply, gold):
+    explanation = scorer.explain(reply, gold)
+    assert explanation.reward == 0
+    assert "a stop string or the token limit may have cut" in str(explanation)
+
+
+@pytest.mark.filterwarnings("ignore:gold has terms")
+@pytest.mark.parametrize("metric", GO_METRICS)
+def test_terms_are_said_to_cost_nothing_only_when_they_do(metric, obo, ia):
+    scorer = GoScorer(reward_weights={metric: 1}, ontology=obo, ia=ia)
+    padded = scorer.explain(reply_of(GOLD | {CC: terms(5829, 5829, 999)}), GOLD)
+    is_free = padded.reward == scorer.score(STRICT, GOLD).reward
+    assert ("these cost nothing" in str(padded)) == is_free
+    assert "cost nothing" not in str(scorer.explain(reply_of(GOLD | {BP: terms(9987)}), GOLD))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "x" * 500_000 + STRICT,
+        reply_of({MF: terms(*range(9_000))}),
+        reply_of({MF: ["y" * 10_000] * 90}),
+        reply_of(GOLD, **{"k" * 500 + str(i): 1 for i in range(1000)}),
+    ],
+    ids=["text", "terms", "junk", "keys"],
+)
+def test_a_printed_explanation_is_cut_and_its_fields_are_not(reply):
+    explanation = GoScorer().explain(reply, GOLD)
+    assert explanation.text == reply
+    assert len(str(explanation)) < 15_000
+    assert str(explanation).endswith(reply[-100:])

@@ -24,6 +24,10 @@ def test_what_is_read(obo):
         "ATP binding",
         "regulation of {a} 5,6-cellular process!",
     ]
+    assert list(ontology._names(CC).items())[1:] == [
+        ("GO:0005737", "cytoplasm"),
+        ("GO:0005829", "cytosol"),
+    ]
     assert ontology.is_obsolete("GO:0000005")
     assert [term in ontology for term in [*terms(1948, 5, 8), "x"]] == [True, False, False, False]
     with pytest.raises(KeyError, match="GO:0000005 is obsolete"):
@@ -123,6 +127,29 @@ def test_a_bad_ia_line_names_the_file_and_line(obo, ia, line):
     ia.write_text(f"{ia.read_text()}\n{line}\n")
     with pytest.raises(ValueError, match=r"IA\.txt: line 6: "):
         Ontology(obo, ia)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: gzip.compress(b" " * 2**24) * 64, "limit of 128 MiB"),
+        (lambda: b"[Term]\n" * 1_000_001, "line 1000001: more than the limit"),
+        (lambda: b"[Term]\nid: " + b"x" * 2**20, '"x{60}" is not a GO ID'),
+    ],
+    ids=["a gzip bomb", "empty terms", "a long line"],
+)
+def test_the_limits_of_an_ontology_file(obo, content, cause):
+    obo.write_bytes(content())
+    with pytest.raises(ValueError, match=f"go-basic.obo: .*{cause}"):
+        Ontology(obo)
+
+
+def test_the_fingerprint_follows_the_content(obo, ia, tmp_path):
+    (tmp_path / "copy.gz").write_bytes(gzip.compress(obo.read_bytes()))
+    fingerprint = Ontology(obo)._fingerprint
+    assert Ontology(tmp_path / "copy.gz", ia)._fingerprint == fingerprint
+    obo.write_text(obo.read_text().replace("name: cytosol", "name: the cytosol"))
+    assert Ontology(obo)._fingerprint != fingerprint
 
 
 def test_missing_files(obo, tmp_path):

@@ -32,7 +32,7 @@ long_piece = st.builds(
 
 
 @given(
-    strategies.joined(long_piece | st.sampled_from([*strategies.MARKERS[:5], reply_of(GOLD)]), 7),
+    strategies.joined(long_piece | st.sampled_from([*strategies.MARKERS[:6], reply_of(GOLD)]), 7),
     st.booleans(),
 )
 def test_long_replies_that_are_searched_from_the_end(reply, require_end):

@@ -1,11 +1,16 @@
 """Why a reply earned its reward."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from textwrap import indent
 
-from bioreward._base.text import printable
+from bioreward._base.text import printable, shortened
 from bioreward._native import Score
+
+# How much a printed explanation shows. Its fields hold everything.
+_ITEMS = 30
+_ITEM_CHARS = 200
+_TEXT_CHARS = 4000
 
 _NOT_GRADED = {
     "unfinished_reasoning": "the reasoning never ends, so nothing was graded",
@@ -26,7 +31,10 @@ class Explanation:
     """The text that was graded; None if the reply was refused whole."""
     format_problems: list[str]
     aspects: dict[str, dict[str, list[str]]] = field(default_factory=dict)
-    """GO only: each aspect's `hit`, `missed`, `extra`, `repeated` and `junk` items."""
+    """GO only: each aspect's `hit`, `missed`, `extra`, `repeated` and `junk` items.
+
+    With `propagate`, `inferred_hit` and `inferred_extra` hold the ancestors that were not written.
+    """
     names: dict[str, str] = field(default_factory=dict)
     """GO only, given an ontology: the names of the terms in `aspects`."""
 
@@ -37,20 +45,37 @@ class Explanation:
             for metric, part in self.parts.items()
         ]
         if self.format_problems:
-            lines += ["", "no format credit:", *(f"  {why}" for why in self.format_problems)]
-        for aspect, kinds in self.aspects.items():
-            if any(kinds.values()):
-                lines += ["", f"{aspect}:"]
-            for kind, items in kinds.items():
-                if items:
-                    lines.append(f"  {kind} ({len(items)}): {named_list(items, self.names)}")
+            lines += [
+                "",
+                "no format credit:",
+                *(f"  {why}" for why in _first(self.format_problems)),
+            ]
+        lines += self._details()
         if self.text is not None:
-            lines += ["", "graded text:", indent(printable(self.text), "  ") or "  (empty)"]
+            text = printable(_both_ends(self.text))
+            lines += ["", "graded text:", indent(text, "  ") or "  (empty)"]
         return printable("\n".join(lines))
+
+    def _details(self) -> Iterable[str]:
+        """A task's own lines."""
+        return ()
 
 
 def named_list(items: list[str], names: dict[str, str]) -> str:
-    return ", ".join(f"{item} ({names[item]})" if item in names else item for item in items)
+    return ", ".join(f"{item} ({names[item]})" if item in names else item for item in _first(items))
+
+
+def _first(items: list[str]) -> list[str]:
+    shown = [shortened(item, _ITEM_CHARS) for item in items[:_ITEMS]]
+    return shown if len(items) <= _ITEMS else [*shown, f"and {len(items) - _ITEMS:,} more"]
+
+
+def _both_ends(text: str) -> str:
+    """An answer is usually at the end, and what cost it the format credit often at the start."""
+    if len(text) <= _TEXT_CHARS:
+        return text
+    half = _TEXT_CHARS // 2
+    return f"{text[:half]}\n... ({len(text) - _TEXT_CHARS:,} more characters) ...\n{text[-half:]}"
 
 
 def explanation_of(

@@ -1,12 +1,12 @@
 """The GO scorer."""
 
-from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from bioreward import _native
 from bioreward._base.explanation import Explanation, explanation_of
 from bioreward._base.options import StrPath
 from bioreward._base.scorer import Markers, Reply, Weights, checked_markers, checked_weights
+from bioreward.go._explanation import GoExplanation
 from bioreward.go._gold import AnyGoGold
 from bioreward.go._ontology import Ontology, as_ontology
 from bioreward.go._profiles import DEFAULT_PROFILE, chosen_weights
@@ -103,11 +103,8 @@ class GoScorer(_native.GoScorer):
                 item for kinds in aspects.values() for items in kinds.values() for item in items
             )
             names = {i: ontology.name(i) for i in items if i in ontology or ontology.is_obsolete(i)}
-        return replace(
-            explanation_of(self.score(reply, gold), self.weights, text, problems),
-            aspects=aspects,
-            names=names,
-        )
+        shared = explanation_of(self.score(reply, gold), self.weights, text, problems)
+        return GoExplanation(**vars(shared) | {"aspects": aspects, "names": names})
 
 
 class FreeTextScorer(GoScorer):

@@ -6,12 +6,15 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
-from bioreward._base.scorer import Weights
+from bioreward._base.options import StrPath
+from bioreward._base.scorer import Markers, Weights
 from bioreward._native import GoGold
 from bioreward.go._gold import AnyGoGold
 from bioreward.go._profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
 from bioreward.reference._json import DECODER, Object, distance, is_readable, tree_of
-from bioreward.reference._scorer import SPACE, Scorer
+from bioreward.reference._ontology import Ontology
+from bioreward.reference._reply import SPACE
+from bioreward.reference._scorer import Scorer
 
 SUMMARY = "functional_summary"
 EXACT_ID = re.compile(r"GO:[0-9]{7}")
@@ -21,6 +24,12 @@ Gold = dict[str, set[str]]
 
 
 class GoScorer(Scorer):
+    """Takes the arguments of `bioreward.GoScorer`, but no `ia`.
+
+    `ontology` is a path or a name, since the reference reads the file itself. It serves
+    `propagate`, and adds no metrics.
+    """
+
     metric_names = (
         "json_format_score",
         "go_f1_mean",
@@ -44,8 +53,18 @@ class GoScorer(Scorer):
         *,
         reward_weights: Weights | None = None,
         require_reasoning_end: bool = False,
+        reasoning_markers: Markers | None = None,
+        ontology: StrPath | None = None,
+        propagate: bool = False,
     ) -> None:
-        super().__init__(chosen_weights(reward_profile, reward_weights), require_reasoning_end)
+        weights = chosen_weights(reward_profile, reward_weights)
+        super().__init__(weights, require_reasoning_end, reasoning_markers)
+        if propagate and ontology is None:
+            raise ValueError("propagate needs an ontology")
+        self._ontology = Ontology(ontology) if propagate and ontology is not None else None
+
+    def _graded(self, terms: list[str], aspect: str) -> list[str]:
+        return terms if self._ontology is None else self._ontology.propagated(terms, aspect)
 
     def _read_gold(self, gold: AnyGoGold) -> Gold:
         if isinstance(gold, GoGold):
@@ -56,7 +75,7 @@ class GoScorer(Scorer):
         ids = [item for items in lists.values() for item in items or []]
         if not ids or not all(map(is_exact_id, ids)):
             raise ValueError("bad gold: expected at least one ID, each GO: and seven digits")
-        return {aspect: set(lists.get(aspect) or []) for aspect in ASPECTS}
+        return {a: set(self._graded(list(lists.get(a) or []), a)) for a in ASPECTS}
 
     def _measure(self, text: str, gold: Gold) -> tuple[str, Mapping[str, float]]:
         found = find_answer(text)
@@ -70,15 +89,17 @@ class GoScorer(Scorer):
         if not any(terms.values()):
             return "no_terms", {"json_format_score": strict}
 
+        terms = {a: self._graded(terms[a], a) for a in ASPECTS}
+        junk = {a: [item for item in items[a] if not term_named_by(item)] for a in ASPECTS}
         repeats = {a: len(terms[a]) - len(set(terms[a])) for a in ASPECTS}
-        p = {a: len(items[a]) - repeats[a] for a in ASPECTS}
+        p = {a: len(set(terms[a])) + len(junk[a]) for a in ASPECTS}
         g = {a: len(gold[a]) for a in ASPECTS}
         h = {a: len(gold[a].intersection(terms[a])) for a in ASPECTS}
         f1 = {a: 2 * h[a] / (p[a] + g[a]) if p[a] + g[a] else 1 for a in ASPECTS}
         all_p, all_g, all_h, all_repeats = (sum(each.values()) for each in (p, g, h, repeats))
 
         fields.pop(SUMMARY, None)
-        fields |= {a: [term_named_by(item) or item for item in items[a]] for a in ASPECTS}
+        fields |= {a: terms[a] + junk[a] for a in ASPECTS}
         return "ok" if strict else "loose_format", {
             "json_format_score": strict,
             "go_f1_mean": fmean(f1[a] for a in ASPECTS if g[a]),
@@ -104,12 +125,12 @@ def find_answer(text: str) -> tuple[Object, str] | None:
     while start >= 0:
         try:
             value, end = DECODER.raw_decode(text, start)
-            is_candidate = any(key in ASPECTS for key, _ in value.pairs) and is_readable(value)
+            is_answer = any(key in ASPECTS for key, _ in value.pairs) and is_readable(value)
         except (ValueError, RecursionError):
-            is_candidate = False
-        if is_candidate:
+            is_answer = False
+        if is_answer:
             found = value, text[start:end]
-        start = text.find("{", end if is_candidate else start + 1)
+        start = text.find("{", end if is_answer else start + 1)
     return found
 
 

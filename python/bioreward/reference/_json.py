@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import zss
 
-from bioreward.reference._scorer import SURROGATE
+from bioreward.reference._reply import SURROGATE
 
 
 @dataclass

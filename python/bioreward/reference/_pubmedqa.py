@@ -3,21 +3,30 @@
 import re
 from collections.abc import Mapping
 
-from bioreward._base.scorer import Weights
+from bioreward._base.scorer import Markers, Weights
 from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
-from bioreward.reference._scorer import SPACE, Scorer
+from bioreward.reference._reply import SPACE
+from bioreward.reference._scorer import Scorer
 
 BLOCK = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.DOTALL)
 
 
 class PubMedQAScorer(Scorer):
+    """Takes the arguments of `bioreward.PubMedQAScorer`."""
+
     metric_names = ("correct_label", "format_reward", *(f"answered_{label}" for label in LABELS))
 
     def __init__(
-        self, *, reward_weights: Weights | None = None, require_reasoning_end: bool = False
+        self,
+        *,
+        reward_weights: Weights | None = None,
+        require_reasoning_end: bool = False,
+        reasoning_markers: Markers | None = None,
     ) -> None:
         super().__init__(
-            WEIGHTS if reward_weights is None else reward_weights, require_reasoning_end
+            WEIGHTS if reward_weights is None else reward_weights,
+            require_reasoning_end,
+            reasoning_markers,
         )
 
     def _read_gold(self, gold: str) -> str:

@@ -1,29 +1,25 @@
-"""What both tasks share: the visible text, and the weighted sum."""
+"""What both tasks share: the statuses that need no answer, and the weighted sum."""
 
 import math
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bioreward._base.scorer import Reply, Weights, checked_weights
+from bioreward._base.scorer import Markers, Reply, Weights, checked_markers, checked_weights
 from bioreward._native import BatchScore, Score
-
-SPACE = " \t\r\n"
-SURROGATE = re.compile(r"[\ud800-\udfff]")
-CLOSER = re.compile(r"</think>|<\|channel\|>final<\|message\|>|assistantfinal")
-OPENER = re.compile(r"<think>|<\|channel\|>analysis")
-END_OF_TURN = re.compile(
-    r"(</s>|<eos>|<end_of_turn>|<｜end▁of▁sentence｜>|<\|[A-Za-z_]{1,32}\|>)\Z"
-)
+from bioreward.reference._reply import MARKERS, SURROGATE, text_of, trimmed
 
 
 class Scorer(ABC):
     metric_names: tuple[str, ...]
 
-    def __init__(self, weights: Weights, require_reasoning_end: bool) -> None:
+    def __init__(
+        self, weights: Weights, require_reasoning_end: bool, reasoning_markers: Markers | None
+    ) -> None:
         self.weights = checked_weights(weights, self.metric_names)
         self._require_reasoning_end = require_reasoning_end
+        pair = checked_markers(reasoning_markers)
+        self._openers, self._closers = zip(*MARKERS, *([pair] if pair else []), strict=True)
 
     @abstractmethod
     def _read_gold(self, gold: Any) -> Any:
@@ -35,9 +31,13 @@ class Scorer(ABC):
 
     def score(self, reply: Reply, gold: Any) -> Score:
         gold = self._read_gold(gold)
-        *reasoning, text = CLOSER.split(SURROGATE.sub("\ufffd", text_of(reply)))
+        text, follows_reasoning = text_of(reply)
+        text = SURROGATE.sub("\ufffd", text)
+        ends = [text.rindex(closer) + len(closer) for closer in self._closers if closer in text]
+        text = text[max(ends, default=0) :]
+        is_open = any(opener in text for opener in self._openers)
         measured: Mapping[str, float] = {}
-        if OPENER.search(text) or (self._require_reasoning_end and not reasoning):
+        if is_open or (self._require_reasoning_end and not (ends or follows_reasoning)):
             status = "unfinished_reasoning"
         elif len(text.encode()) > 2**20:
             status = "too_long"
@@ -58,26 +58,3 @@ class Scorer(ABC):
             {name: [row[name] for row in rows] for name in self.metric_names},
             [score.status for score in scores],
         )
-
-
-def text_of(reply: Reply) -> str:
-    def field(owner: Any, name: str) -> Any:
-        return owner.get(name) if isinstance(owner, Mapping) else getattr(owner, name, None)
-
-    if isinstance(reply, str):
-        return reply
-    if not isinstance(reply, list | tuple | None):
-        raise TypeError("a reply is a string, None or a list of messages")
-    messages = [message for message in reply or [] if field(message, "role") == "assistant"]
-    content = field(messages[-1], "content") if messages else None
-    if isinstance(content, str):
-        return content
-    parts = [part for part in content or [] if field(part, "type") == "text"]
-    return "".join(field(part, "text") or "" for part in parts)
-
-
-def trimmed(text: str) -> str:
-    text = text.strip(SPACE)
-    while token := END_OF_TURN.search(text[-64:]):
-        text = text.removesuffix(token[0]).rstrip(SPACE)
-    return text

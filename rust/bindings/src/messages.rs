@@ -19,8 +19,6 @@ const OTHER_ROLES: &[&str] =
     &["user", "human", "system", "developer", "tool", "function", "function_call", "observation"];
 const TEXT_PARTS: &[&str] = &["text", "output_text"];
 const REASONING_PARTS: &[&str] = &["thinking", "reasoning", "reasoning_text", "redacted_thinking"];
-/// A model's message may have one of these in place of content.
-const OTHER_OUTPUTS: &[&str] = &["tool_calls", "function_call", "refusal", "audio"];
 
 fn reasoning_keys(py: Python<'_>) -> [Key<'_, '_>; 4] {
     keys!(py, "reasoning_content", "reasoning", "thinking", "thinking_blocks")
@@ -123,15 +121,23 @@ fn role_of<'py>(message: &Any<'py>) -> PyResult<Option<Any<'py>>> {
 
 /// Whether a message without content is truly empty, and not in a shape that hides its text.
 fn says_nothing<'py>(message: &Any<'py>, content_keys: &[Key<'_, 'py>]) -> PyResult<bool> {
-    let py = message.py();
-    let others = OTHER_OUTPUTS.iter().map(|key| PyString::new(py, key));
-    let known = content_keys.iter().copied().chain(reasoning_keys(py)).cloned().chain(others);
-    for key in known {
-        if has_field(message, &key)? {
+    for key in content_keys.iter().copied().chain(reasoning_keys(message.py())) {
+        if has_field(message, key)? {
             return Ok(true);
         }
     }
-    Ok(message.len().is_ok_and(|keys| keys == 1))
+    Ok(has_other_output(message)? || message.len().is_ok_and(|keys| keys == 1))
+}
+
+/// Whether a message or a part has one of the things that a model can give in place of text.
+fn has_other_output(owner: &Any) -> PyResult<bool> {
+    for key in keys!(owner.py(), "tool_calls", "function_call", "functionCall", "refusal", "audio")
+    {
+        if has_field(owner, key)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The text parts joined, and whether any other part is reasoning.
@@ -145,7 +151,7 @@ fn join_parts<'py>(content: &Any<'py>) -> PyResult<(Bound<'py, PyString>, bool)>
         let is_text = kind.as_ref().is_none_or(|kind| is_among(kind, TEXT_PARTS));
         if is_reasoning_part(&part)? {
             has_reasoning = true;
-        } else if is_text && !has_field(&part, text_key[0])? {
+        } else if is_text && !has_field(&part, text_key[0])? && !has_other_output(&part)? {
             return Err(wrong_type("a content part has text, or a type that needs none", &part));
         } else if let Some(text) = text {
             if is_text { texts.append(text)? } else { unread = kind }

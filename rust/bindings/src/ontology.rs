@@ -7,6 +7,7 @@ use bioreward_core::ontology;
 use bioreward_core::term::{Aspect, Term};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::errors::{file_error, value_error};
 use crate::go_gold::ids;
@@ -97,6 +98,14 @@ impl Ontology {
     /// `terms` as `propagate=True` grades them: sorted primary IDs, with their ancestors.
     fn _with_ancestors(&self, terms: &Bound<PyAny>, aspect: &str) -> PyResult<Vec<String>> {
         Ok(ids(&self.0.with_ancestors(&exact_terms(terms)?.1, aspect_named(aspect)?)))
+    }
+
+    /// Each current term of an aspect, with its name, in the file's order.
+    fn _names<'py>(&self, py: Python<'py>, aspect: &str) -> PyResult<Bound<'py, PyDict>> {
+        self.0
+            .names(aspect_named(aspect)?)
+            .map(|(id, name)| (id.to_string(), name))
+            .into_py_dict(py)
     }
 
     /// Whether the ontology has `term`, marked as obsolete.

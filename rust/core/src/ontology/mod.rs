@@ -106,6 +106,12 @@ impl Ontology {
         current.or_else(|| self.obsolete_names.get(&term)).map(String::as_str)
     }
 
+    /// The current terms of an aspect, with their names.
+    pub fn names(&self, aspect: Aspect) -> impl Iterator<Item = (Term, &str)> {
+        let entries = self.entries.iter().zip(&self.nodes);
+        entries.filter(move |(_, node)| node.aspect == aspect).map(|((id, name), _)| (*id, &**name))
+    }
+
     pub fn aspect(&self, term: Term) -> Option<Aspect> {
         self.ids.get(&term).map(|&node| self.aspect_of(node))
     }
