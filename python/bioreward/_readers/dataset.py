@@ -1,37 +1,35 @@
 """A task's examples as the `datasets.Dataset` that trainers take."""
 
-from itertools import islice
-from typing import TYPE_CHECKING, Any
-from uuid import uuid4
+import os
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from bioreward._base.data import Data, Part
-from bioreward._base.example import Example, chat_messages
+from bioreward._readers.cache import fingerprint, stored
+from bioreward._readers.table import OWN_COLUMNS, ExampleTable
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
 
 def as_dataset(data: Data, part: Part, system_prompt: str | None) -> "Dataset":
-    import pyarrow as pa
     from datasets import Dataset
+    from datasets.table import InMemoryTable, MemoryMappedTable
 
-    examples, instructions = data.load(part), data.instructions(system_prompt)
+    table = _as_table(data, part, data.instructions(system_prompt))
+    # `Dataset.map` keeps its results beside a data set's file, and must be able to.
+    if table.file and os.access(table.file.parent, os.W_OK):
+        rows = MemoryMappedTable(table.arrow, str(table.file))
+    else:
+        rows = InMemoryTable(table.arrow)
+    return Dataset(rows.drop(OWN_COLUMNS), fingerprint=table.key)
 
-    def as_row(example: Example) -> dict[str, Any]:
-        prompt = chat_messages(instructions, example.user_prompt)
-        return {"prompt": prompt, "answer": example.gold, "info": example.info}
 
-    def arrow_type(value: Any) -> Any:
-        """Inferred types would depend on which lists happen to be empty."""
-        if isinstance(value, dict):
-            return pa.struct({name: arrow_type(member) for name, member in value.items()})
-        if isinstance(value, list):
-            return pa.list_(arrow_type(value[0] if value else ""))
-        return pa.bool_() if isinstance(value, bool) else pa.string()
-
-    schema = pa.schema(arrow_type(as_row(examples[0])))
-    rows = map(as_row, examples)
-    batches = iter(lambda: list(islice(rows, 4096)), [])
-    table = pa.Table.from_batches([pa.RecordBatch.from_pylist(rows, schema) for rows in batches])
-    # Without a fingerprint, datasets would pickle and hash the whole table.
-    return Dataset(table, fingerprint=uuid4().hex[:16])
+def _as_table(data: Data, part: Part, instructions: str) -> ExampleTable:
+    examples = data.load(part)
+    if not isinstance(examples, ExampleTable):
+        contents = ([each.user_prompt, each.gold, each.info] for each in examples)
+        return stored(fingerprint(chain([instructions], contents)), lambda: examples, instructions)
+    if examples.instructions == instructions:
+        return examples
+    return stored(fingerprint([examples.key, instructions]), examples.streamed, instructions)

@@ -1,21 +1,27 @@
 """CSV and TSV as spreadsheets save them. Every cell stays text."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import TypeAlias
 
 from bioreward._readers import notes
 from bioreward._readers.limits import MAX_ROW_BYTES, over
 from bioreward._readers.lines import BLOCK_BYTES, Lines, check_decoded, decoded, read_lines
 from bioreward._readers.records import Chunk, Needs, Row, column_name, column_names
 
+_Namer: TypeAlias = Callable[[list[str]], list[str] | None]
+
 _DELIMITERS = ",\t;|"
 _HEADER_SEARCH_LINES = 50
 _HEADER_SEARCH_CHARS = 2 * BLOCK_BYTES
 
 
-def read_delimited(path: Path, needs: Needs) -> Iterator[Chunk]:
+def read_delimited(
+    path: Path, needs: Needs, named_by_content: _Namer | None = None
+) -> Iterator[Chunk]:
+    """`named_by_content` lets a table lack a header: it names the columns, given a row of data."""
     # The default of 128 KB is less than one reply with reasoning.
     csv.field_size_limit(2**31 - 1)
     feed = _Feed(path, read_lines(path))
@@ -23,21 +29,25 @@ def read_delimited(path: Path, needs: Needs) -> Iterator[Chunk]:
     head = _head(lines)
     if not any(line.strip() for line in head):
         return
-    skipped, delimiter = _find_header(head, needs)
+    skipped, delimiter = _find_header(head, needs, named_by_content)
     try:
-        columns = column_names(_split(check_decoded(head[skipped]), delimiter))
+        first = _split(check_decoded(head[skipped]), delimiter)
+        implied = named_by_content(first) if named_by_content else None
+        columns = implied or column_names(first)
     except ValueError as error:
         raise ValueError(f"{path}, line {skipped + 1}: {error}") from None
     needs.check(str(path), columns)
     if skipped or delimiter not in ",\t":
-        notes.inferred(f"{path}: header on line {skipped + 1}, cells separated by {delimiter!r}")
+        start = f"{'first row' if implied else 'header'} on line {skipped + 1}"
+        notes.inferred(f"{path}: {start}, cells separated by {delimiter!r}")
 
-    body = chain(head[skipped + 1 :], lines)
+    skipped += not implied
+    body = chain(head[skipped:], lines)
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[Row] = []
     numbers: list[int] = []
     while True:
-        number = feed.row_starts = skipped + 2 + reader.line_num
+        number = feed.row_starts = skipped + 1 + reader.line_num
         try:
             if (cells := next(reader, None)) is None:
                 break
@@ -104,13 +114,14 @@ def _head(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _find_header(head: list[str], needs: Needs) -> tuple[int, str]:
+def _find_header(head: list[str], needs: Needs, named_by_content: _Namer | None) -> tuple[int, str]:
     """The first line, and its delimiter, that has the most of the needed columns."""
 
     def merit(choice: tuple[int, str]) -> tuple[int, bool, int, int]:
         index, delimiter = choice
         cells = _split(head[index][:_HEADER_SEARCH_CHARS], delimiter)
-        return needs.met_by(set(map(column_name, cells))), len(cells) > 1, -index, len(cells)
+        names = (named_by_content and named_by_content(cells)) or map(column_name, cells)
+        return needs.met_by(set(names)), len(cells) > 1, -index, len(cells)
 
     return max(((i, delimiter) for i in range(len(head)) for delimiter in _DELIMITERS), key=merit)
 

@@ -1,27 +1,16 @@
 """Finds the rows that a `dataset_name` stands for: a sample, a file, a folder or a Hub data set."""
 
+import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from bioreward._base.log import logger
-from bioreward._readers.files import SUFFIXES, format_of
-from bioreward._readers.records import Needs
-from bioreward._readers.sources import DatasetSource, FileSource, Source
+from bioreward._readers import notes
+from bioreward._readers.files import format_of
+from bioreward._readers.sources import DatasetSource, FileSource, Layout, Source
 
 SAMPLE = "sample"
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What a task reads."""
-
-    needs: Needs
-    columns: Collection[str]
-    """Every column that the task uses or knowingly passes over."""
-    samples: Mapping[str, Path]
-    """The bundled sample's files, by split."""
 
 
 def open_source(
@@ -38,28 +27,21 @@ def open_source(
     if is_local and revision is not None:
         raise ValueError(f"revision is for Hub data sets, and {name} is local")
 
-    source: Source
     if name == SAMPLE:
-        source = FileSource(
-            layout.samples[_choose(name, layout.samples, split)], layout.needs, name
-        )
-    elif path.is_file():
+        return FileSource(layout.samples[_choose(name, layout.samples, split)], layout, name)
+    if path.is_file():
         _refuse_split(name, split)
-        source = FileSource(path, layout.needs)
-        if unused := [column for column in source.columns if column not in layout.columns]:
-            logger.info("%s: columns not used: %s", name, ", ".join(unused))
-    elif not is_local and (format_of(path) in SUFFIXES or _is_path(name)):
+        return FileSource(path, layout, name)
+    if not is_local and (format_of(path) in layout.readers or _is_path(name)):
         raise FileNotFoundError(f"{name}: no such file or folder")
+    loaded = _load_folder(path, config) if is_local else _load_from_hub(name, config, revision)
+    if isinstance(loaded, Mapping):
+        loaded = loaded[_choose(name, loaded, split)]
     else:
-        loaded = _load_folder(path, config) if is_local else _load_from_hub(name, config, revision)
-        if isinstance(loaded, Mapping):
-            loaded = loaded[_choose(name, loaded, split)]
-        else:
-            _refuse_split(name, split)
-        source = DatasetSource(loaded, name)
-    if not len(source):
-        raise ValueError(f"{name} has no rows")
-    layout.needs.check(name, source.columns)
+        _refuse_split(name, split)
+    source = DatasetSource(loaded, layout, name)
+    if revision is not None:
+        _check_revision(source, revision)
     return source
 
 
@@ -70,7 +52,7 @@ def _is_path(name: str) -> bool:
 def _choose(name: str, splits: Collection[str], split: str | None) -> str:
     if split is None and "test" not in splits and len(splits) == 1:
         [only] = splits
-        logger.info("%s: using its only split, %r", name, only)
+        notes.inferred(f"{name}: using its only split, {only!r}")
         return only
     if (split := split or "test") not in splits:
         raise ValueError(f"{name} has no split {split!r}; choose one of: {', '.join(splits)}")
@@ -111,11 +93,30 @@ def _load_dataset(name: str, config: str | None, revision: str | None) -> Any:
 
     try:
         return datasets.load_dataset(name, config, revision=revision)
-    except ValueError:
+    except ValueError as error:
         if config is None or datasets.get_dataset_config_names(name, revision) != ["default"]:
             raise
-    logger.info("%s has no configs, so config=%r does not apply", name, config)
-    return datasets.load_dataset(name, revision=revision)
+        # Offline, any data set is said to have no configs, and whichever is cached gets loaded.
+        loaded = None
+        with suppress(ValueError):
+            loaded = datasets.load_dataset(name, revision=revision)
+        if not loaded or any(split.config_name != "default" for split in loaded.values()):
+            raise ValueError(f"the Hub is not in reach. {' '.join(str(error).split())}") from None
+    notes.inferred(f"{name} has no configs, so config={config!r} does not apply")
+    return loaded
+
+
+def _check_revision(source: Source, revision: str) -> None:
+    """Without the Hub, `datasets` gives the copy that it cached last. Its folder is the commit."""
+    import datasets
+
+    is_commit = re.fullmatch(r"[0-9a-f]{40}", revision)
+    commits = {file.parent.name for file in source.files}
+    if commits != {revision} and (datasets.config.HF_HUB_OFFLINE or (is_commit and commits)):
+        notes.warn(
+            f"revision={revision!r} cannot be honoured offline: {source.name} is the copy that was "
+            f"cached last, of the commit {', '.join(commits) or 'unknown'}."
+        )
 
 
 def _first_line(error: Exception) -> str:

@@ -1,18 +1,36 @@
-"""Rows that can be read by index, so that only those in use are converted."""
+"""Rows that are read, and converted, only as far as they are used."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from bioreward._readers.files import read_records
+from bioreward._readers import notes
+from bioreward._readers.files import READERS, Readers, read_chunks
 from bioreward._readers.records import Needs, Record, column_names
+
+_ROWS_TO_NAME_COLUMNS = 100
+
+
+class Layout(NamedTuple):
+    """What a task reads."""
+
+    needs: Needs
+    columns: Collection[str]
+    """Every column that the task uses or knowingly passes over."""
+    samples: dict[str, Path]
+    """The bundled sample's files, by split."""
+    readers: Readers = READERS
 
 
 class Source(Protocol):
     name: str
-    columns: list[str]
+    files: list[Path]
+    """They hold all its rows. There are none if it is in memory."""
 
-    def __len__(self) -> int: ...
+    @property
+    def columns(self) -> list[str]: ...
 
     def records(
         self, columns: Collection[str], indices: Sequence[int] | None = None
@@ -21,43 +39,74 @@ class Source(Protocol):
 
 
 class FileSource:
-    def __init__(self, path: Path, needs: Needs, name: str | None = None) -> None:
-        self.name = name or str(path)
-        self._records = []
-        for record in read_records(path, needs):
-            if isinstance(record, ValueError):
-                raise record
-            if any(cell not in (None, "") for cell in record.cells.values()):
-                self._records.append(record)
-        self.columns = list({name: None for record in self._records for name in record.cells})
+    """Reads nothing until it is asked to, since a cached load does not ask."""
 
-    def __len__(self) -> int:
-        return len(self._records)
+    def __init__(self, path: Path, layout: Layout, name: str) -> None:
+        self.name, self.files = name, [path]
+        self._layout = layout
+        self._begun: Iterator[Record] | None = None
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Those of the first rows: in JSON, each row has its own."""
+        records, head, needs = self._read(), [], self._layout.needs
+        found: dict[str, None] = {}
+        for count, record in enumerate(records, 1):
+            found |= dict.fromkeys(record.cells)
+            if count <= _ROWS_TO_NAME_COLUMNS:
+                head.append(record)
+            if count >= _ROWS_TO_NAME_COLUMNS and not needs.unmet(found):
+                break
+        if not head:
+            raise ValueError(f"{self.name} has no rows")
+        needs.check(self.name, found)
+        if unused := [column for column in found if column not in self._layout.columns]:
+            listed = ", ".join(unused[:20]) + (", ..." if unused[20:] else "")
+            notes.inferred(f"{self.name}: columns not used: {listed}")
+        self._begun = chain(head, records) if count == len(head) else None
+        return list(found)
 
     def records(
         self, columns: Collection[str], indices: Sequence[int] | None = None
     ) -> Iterator[Record]:
-        return iter(self._records) if indices is None else (self._records[i] for i in indices)
+        _ = self.columns
+        records, self._begun = self._begun or self._read(), None
+        if indices is None:
+            return records
+        wanted, found = set(indices), {}
+        for index, (source, place, cells) in enumerate(islice(records, max(wanted) + 1)):
+            if index in wanted:
+                found[index] = Record(source, place, {c: cells[c] for c in columns if c in cells})
+        return map(found.__getitem__, indices)
+
+    def _read(self) -> Iterator[Record]:
+        for chunk in read_chunks(self.files[0], self._layout.needs, self._layout.readers):
+            for record in chunk.records():
+                if isinstance(record, ValueError):
+                    raise record
+                if any(cell not in (None, "") for cell in record.cells.values()):
+                    yield record
 
 
 class DatasetSource:
-    def __init__(self, dataset: Any, name: str) -> None:
+    def __init__(self, dataset: Any, layout: Layout, name: str) -> None:
         self.name = name
+        self.files = [Path(file["filename"]) for file in dataset.cache_files]
         table = dataset.with_format("arrow")[:]
         self.columns = column_names(table.column_names)
         self._table = table.rename_columns(self.columns)
-
-    def __len__(self) -> int:
-        return len(self._table)
+        if not len(table):
+            raise ValueError(f"{name} has no rows")
+        layout.needs.check(name, self.columns)
 
     def records(
         self, columns: Collection[str], indices: Sequence[int] | None = None
     ) -> Iterator[Record]:
         table = self._table.select([name for name in self.columns if name in columns])
         if indices is None:
-            indices = range(len(self))
-        elif indices:
+            indices = range(len(self._table))
+        else:
             table = table.take(list(indices))
-        rows = (row for batch in table.to_batches(1024) for row in batch.to_pylist())
+        rows = (row for batch in table.to_batches(512) for row in batch.to_pylist())
         for index, cells in zip(indices, rows, strict=False):
             yield Record(self.name, f"row {index + 1}", cells)

@@ -1,7 +1,8 @@
 """GO-GPT's guesses: read from `go_pred`, and fitted to the prompt's budget."""
 
 import re
-from itertools import zip_longest
+from functools import lru_cache
+from itertools import chain, zip_longest
 from typing import NamedTuple, TypeAlias
 
 from bioreward.go._profiles import ASPECTS
@@ -10,8 +11,9 @@ Candidates: TypeAlias = dict[str, dict[str, str]]
 """Aspect to ID to name, the general terms first. A name may be empty."""
 
 _HEADING = re.compile(
-    r"^\W*(molecular.function|biological.process|cellular.component)\s*(?:\(\w+\))?\s*:",
-    re.IGNORECASE | re.MULTILINE,
+    r"\n[^\w\n]*+(molecular.function|biological.process|cellular.component)"
+    r"\s*+(?:\(\w++\))?\s*+:",
+    re.IGNORECASE,
 )
 # Names hold commas and brackets, so only the next ID marks where one ends.
 _ID = re.compile(r"(GO:[0-9]{7})(?![0-9])")
@@ -24,18 +26,32 @@ class Shown(NamedTuple):
 
 def parse_candidates(go_pred: str) -> Candidates:
     candidates: Candidates = {aspect: {} for aspect in ASPECTS}
-    before, *sections = _HEADING.split(go_pred)
-    if before.strip():
+    before, *sections = _HEADING.split(f"\n{go_pred}")
+    if re.search(r"\w" if sections else r"\S", before):
         raise ValueError("go_pred must be lines such as 'Molecular Function (MF): GO:0005488, ...'")
     for heading, body in zip(sections[::2], sections[1::2], strict=True):
-        _, *terms = between = _ID.split(body)
-        if any(re.search(r"GO:[0-9]", text) for text in between[::2]):
+        pieces = _ID.split(body)
+        terms = pieces[1::2]
+        if body.count("GO:") > len(terms) and re.search(r"GO:[0-9]", " ".join(pieces[::2])):
             raise ValueError("go_pred holds an ID that is not 'GO:' and seven digits")
-        aspect = re.sub(r"\W", "_", heading.lower())
-        for term, after in zip(terms[::2], terms[1::2], strict=True):
-            name = re.search(r"\((.*)\)", after)
-            candidates[aspect].setdefault(term, name[1] if name else "")
+        names = candidates[_aspect_of(heading)]
+        for term, name in zip(terms, map(_name_in, pieces[2::2]), strict=True):
+            names.setdefault(term, name)
     return candidates
+
+
+def _aspect_of(heading: str) -> str:
+    return next(aspect for aspect in ASPECTS if aspect[0] == heading[0].lower())
+
+
+@lru_cache(maxsize=1 << 16)
+def _name_in(text: str) -> str:
+    """What the outermost brackets hold, on the first line that has a pair."""
+    for line in text.split("\n"):
+        name, closer, _ = line.partition("(")[2].rpartition(")")
+        if closer:
+            return name
+    return ""
 
 
 def fit_candidates(candidates: Candidates, max_chars: int | None) -> Shown:
@@ -45,29 +61,37 @@ def fit_candidates(candidates: Candidates, max_chars: int | None) -> Shown:
     names longest, as the ones that a model is least likely to know.
     """
     ids = {aspect: list(terms) for aspect, terms in candidates.items()}
-    labels = {(aspect, term): term for aspect, term in _in_turn(ids)}
+    labels = {
+        aspect: [f"{term} ({name})" if name else term for term, name in names.items()]
+        for aspect, names in candidates.items()
+    }
+    text = _render(labels)
+    if max_chars is None or len(text) <= max_chars:
+        return Shown(text, ids)
 
-    def render() -> str:
-        lines = {aspect: ", ".join(labels[aspect, term] for term in ids[aspect]) for aspect in ids}
-        return "\n".join(f"{aspect}: {line}" for aspect, line in lines.items() if line)
+    room = max_chars - len(_render(ids))
+    if room < 0:
+        turns = _in_turn(ids)
+        while room < 0 and turns:
+            aspect = turns.pop()
+            room += len(ids[aspect].pop()) + (len(", ") if ids[aspect] else len(f"{aspect}: \n"))
+        return Shown(_render(ids), ids)
 
-    length = len(render())
-    while max_chars is not None and length > max_chars:
-        (aspect, _), _ = labels.popitem()
-        ids[aspect].pop()
-        length = len(render())
-    if len(labels) < sum(map(len, candidates.values())):
-        return Shown(render(), ids)
-    for aspect, term in _in_turn({aspect: terms[::-1] for aspect, terms in ids.items()}):
-        if name := candidates[aspect][term]:
-            length += len(name) + len(" ()")
-            if max_chars is not None and length > max_chars:
-                break
-            labels[aspect, term] = f"{term} ({name})"
-    return Shown(render(), ids)
+    bare = {aspect: len(terms) for aspect, terms in ids.items()}
+    for aspect in _in_turn(ids):
+        last = bare[aspect] - 1
+        room -= len(labels[aspect][last]) - len(ids[aspect][last])
+        if room < 0:
+            break
+        bare[aspect] = last
+    return Shown(_render({a: ids[a][: bare[a]] + labels[a][bare[a] :] for a in ids}), ids)
 
 
-def _in_turn(ids: dict[str, list[str]]) -> list[tuple[str, str]]:
-    """Each aspect's first term, then each one's second, and so on."""
-    rounds = zip_longest(*([(aspect, term) for term in terms] for aspect, terms in ids.items()))
-    return [entry for entries in rounds for entry in entries if entry]
+def _render(labels: dict[str, list[str]]) -> str:
+    return "\n".join(f"{aspect}: {', '.join(each)}" for aspect, each in labels.items() if each)
+
+
+def _in_turn(ids: dict[str, list[str]]) -> list[str]:
+    """The aspects that have a first term, then those that have a second, and so on."""
+    rounds = zip_longest(*([aspect] * len(terms) for aspect, terms in ids.items()))
+    return list(filter(None, chain.from_iterable(rounds)))

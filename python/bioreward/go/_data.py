@@ -1,29 +1,36 @@
 """Which proteins make each part."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from bioreward._base.data import Data, Part
 from bioreward._base.example import Example
-from bioreward._base.log import logger
 from bioreward._base.options import CharLimit, Input, RowLimit, Several, limit_of
-from bioreward._readers.cells import Cells
+from bioreward._readers import notes
+from bioreward._readers.cache import cached, uncached
 from bioreward._readers.dataset import as_dataset
+from bioreward._readers.files import check_file
 from bioreward._readers.locate import SAMPLE, open_source
+from bioreward._readers.sources import Source
 from bioreward.go import _targets
+from bioreward.go._annotations import CAFA_EVIDENCE_CODES, EVIDENCE_CODES, Annotations
 from bioreward.go._candidates import Candidates
 from bioreward.go._ontology import Ontology, OntologyOption, as_ontology
 from bioreward.go._prompt import LONG_ANSWERS, SHORT_ANSWERS, Evidence, Wording, build_prompt
-from bioreward.go._rows import LAYOUT, UNLABELLED, Protein, read_protein
+from bioreward.go._proteins import read_proteins, warning_of_missing_ancestors
+from bioreward.go._rows import GOLD_COLUMNS, LAYOUT, UNLABELLED, Protein
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
 _TRAIN_DATA = "wanglab/bioreason-pro-rl-reasoning-data"
 _EVAL_DATA = {_TRAIN_DATA: "wanglab/bioreason-pro-test-data", SAMPLE: SAMPLE}
+_FEW_ROWS = 1000
+"""So many are read sooner than a large source is hashed for the cache."""
 
 
 class GoData(Data):
@@ -57,6 +64,24 @@ class GoData(Data):
     """Ask for the most specific terms only, as the scorer adds their ancestors. Needs ontology."""
     ontology: OntologyOption = None
     """A go-basic.obo file, a GO release such as "2023-01-01", or "sample"."""
+    annotations: Input[str | None] = None
+    """A GAF, or a table of protein IDs and terms, that gives the proteins their gold."""
+    evidence_codes: Several[str] = CAFA_EVIDENCE_CODES
+    """Which annotations count as gold. The default is CAFA's choice."""
+
+    @field_validator("evidence_codes")
+    @classmethod
+    def _known_codes(cls, written: tuple[str, ...]) -> tuple[str, ...]:
+        codes = tuple(code.upper() for code in written)
+        if not codes or not set(codes) <= set(EVIDENCE_CODES):
+            raise ValueError(f"must be some of {', '.join(EVIDENCE_CODES)}, not {list(written)}")
+        return codes
+
+    @model_validator(mode="after")
+    def _evidence_codes_need_annotations(self) -> Self:
+        if self.annotations is None and set(self.evidence_codes) != set(CAFA_EVIDENCE_CODES):
+            raise ValueError("evidence_codes chooses among annotations, and none are given")
+        return self
 
     @model_validator(mode="after")
     def _propagate_needs_an_ontology(self) -> Self:
@@ -82,58 +107,95 @@ class GoData(Data):
     def _wording(self) -> Wording:
         return SHORT_ANSWERS if self.propagate else LONG_ANSWERS
 
-    def _load(self, part: Part) -> list[Example]:
-        return list(map(self._example_maker(), self._proteins(part, needs_gold=True)))
+    def _load(self, part: Part) -> Sequence[Example]:
+        sources, limit = self._open(part), self._limit(part)
+
+        def make() -> Iterator[Example]:
+            return map(self._example_maker(), self._proteins(part, sources))
+
+        annotations = self._annotations()
+        if limit and limit <= _FEW_ROWS and len(sources) == 1 and not annotations:
+            return uncached(make)
+        ontology = self._ontology()
+        settings = dict(self) | {"part": part, "ontology": ontology and ontology._fingerprint}
+        inputs = [source.files for source in sources] + (
+            [[annotations.path]] if annotations else []
+        )
+        return cached(make, self.instructions(), settings, inputs)
 
     def _questions(self, part: Part | None) -> list[Example]:
-        return list(map(self._example_maker(), self._proteins(part or "train", needs_gold=False)))
+        chosen = part or "train"
+        proteins = self._proteins(chosen, self._open(chosen, needs_gold=False), needs_gold=False)
+        return uncached(lambda: map(self._example_maker(), proteins))
 
     def _demonstrations(
         self, part: Part, targets: str, perfect_reply: Callable[[str], str]
     ) -> Iterator[tuple[Example, str]]:
-        ontology = None if self.ontology is None else as_ontology(self.ontology)
-        proteins = self._proteins(part, needs_gold=True)
-        examples = list(map(self._example_maker(), proteins))
-        if targets == "candidates" and not any(any(e.info[targets].values()) for e in examples):
-            raise ValueError("the targets cannot be the candidates: no prompt shows any")
-        for protein, example in zip(proteins, examples, strict=True):
+        ontology, example_of, shows_candidates = self._ontology(), self._example_maker(), False
+        for protein in self._proteins(part, self._open(part)):
+            example = example_of(protein)
+            shows_candidates |= any(example.info["candidates"].values())
             if targets == "candidates":
                 yield example, _targets.copied_reply(example, protein, ontology)
             else:
                 yield example, _targets.gold_reply(protein, ontology, short=self.propagate)
+        if targets == "candidates" and not shows_candidates:
+            raise ValueError("the targets cannot be the candidates: no prompt shows any")
 
-    def _proteins(self, part: Part, *, needs_gold: bool) -> list[Protein]:
-        if part == "eval":
-            proteins = self._eval_proteins(needs_gold)[: limit_of(self.num_eval_examples)]
-        else:
-            proteins = self._train_proteins(needs_gold)[: limit_of(self.num_examples)]
-        logger.info("GO %s part: %d proteins", part, len(proteins))
-        return proteins
+    def _ontology(self) -> Ontology | None:
+        return None if self.ontology is None else as_ontology(self.ontology)
+
+    def _annotations(self) -> Annotations | None:
+        if self.annotations is None:
+            return None
+        check_file(path := Path(self.annotations).expanduser())
+        return Annotations(path, self.evidence_codes)
+
+    def _limit(self, part: Part) -> int | None:
+        return limit_of(self.num_eval_examples if part == "eval" else self.num_examples)
 
     def _eval_source(self) -> str | None:
         own_split = self.dataset_name if self.eval_split else None
         return self.eval_dataset_name or _EVAL_DATA.get(self.dataset_name, own_split)
 
-    def _eval_proteins(self, needs_gold: bool = True) -> list[Protein]:
+    def _open(self, part: Part, *, needs_gold: bool = True) -> list[Source]:
+        """The part's own source, then any whose proteins it must not share."""
+        layout = LAYOUT if needs_gold and self.annotations is None else UNLABELLED
+        if part == "train":
+            own = open_source(self.dataset_name, layout, split=self.split, revision=self.revision)
+            return [own, *(self._open("eval") if self.exclude_eval_overlap else [])]
         if (name := self._eval_source()) is None:
             raise ValueError(self._no_eval_part())
         # A revision names a commit of the training data's repository, and of no other.
         revision = self.revision if name == self.dataset_name else None
-        return _read_proteins(name, self.eval_split, revision, needs_gold)
+        return [open_source(name, layout, split=self.eval_split, revision=revision)]
 
-    def _train_proteins(self, needs_gold: bool) -> list[Protein]:
-        proteins = _read_proteins(self.dataset_name, self.split, self.revision, needs_gold)
-        if not self.exclude_eval_overlap:
-            return proteins
-        held_out = {each for protein in self._eval_proteins() for each in protein.identities}
-        kept = [protein for protein in proteins if held_out.isdisjoint(protein.identities)]
-        logger.info("dropped %d training rows that are in the eval data", len(proteins) - len(kept))
-        if not kept:
-            raise ValueError("exclude_eval_overlap left no rows: all are in the eval data")
-        return kept
+    def _proteins(
+        self, part: Part, sources: list[Source], *, needs_gold: bool = True
+    ) -> Iterator[Protein]:
+        source, *others = sources
+        held_out = {
+            each for other in others for protein in self._read(other) for each in protein.identities
+        }
+        proteins = self._read(
+            source, needs_gold=needs_gold, held_out=held_out or None, limit=self._limit(part)
+        )
+        if needs_gold and not self.propagate:
+            proteins = warning_of_missing_ancestors(proteins, source.name, self._ontology())
+        count = 0
+        for protein in proteins:
+            count += 1
+            yield protein
+        notes.inferred(f"GO {part} part: {count} proteins")
+
+    def _read(self, source: Source, **choices: Any) -> Iterator[Protein]:
+        # A benchmark that is used for evaluation keeps the gold that it was published with.
+        has_gold = any(column in source.columns for column in GOLD_COLUMNS.values())
+        annotations = None if has_gold and source.name != self.dataset_name else self._annotations()
+        return read_proteins(source, annotations=annotations, ontology=self._ontology(), **choices)
 
     def _example_maker(self) -> Callable[[Protein], Example]:
-        ontology = as_ontology(self.ontology) if self.propagate and self.ontology else None
+        ontology = self._ontology() if self.propagate else None
         omitted = {*self.omit_evidence, *([] if self.include_protein_function else ["function"])}
 
         def example_of(protein: Protein) -> Example:
@@ -161,25 +223,6 @@ def _most_specific(candidates: Candidates, ontology: Ontology) -> Candidates:
         }
         for aspect, names in candidates.items()
     }
-
-
-def _read_proteins(
-    name: str, split: str | None, revision: str | None, needs_gold: bool
-) -> list[Protein]:
-    layout = LAYOUT if needs_gold else UNLABELLED
-    source, cells = open_source(name, layout, split=split, revision=revision), Cells()
-    rows = enumerate(source.records(LAYOUT.columns), 1)
-    proteins = [
-        protein
-        for number, record in rows
-        if (protein := read_protein(record, number, cells, needs_gold=needs_gold))
-    ]
-    cells.log(name)
-    if not proteins:
-        raise ValueError(f"{name} has no row with gold: go_mf, go_bp and go_cc are all empty")
-    if dropped := len(source) - len(proteins):
-        logger.warning("%s: dropped %d of %d rows without gold", name, dropped, len(source))
-    return proteins
 
 
 def load_examples(

@@ -1,16 +1,26 @@
 """Reads a protein from a row in BioReason-Pro's columns."""
 
 import re
-from dataclasses import dataclass, replace
+import sys
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
+from bioreward._native import MAX_GOLD_TERMS
 from bioreward._readers.cells import Cells
-from bioreward._readers.locate import Layout
+from bioreward._readers.files import READERS
 from bioreward._readers.records import Needs, Record
+from bioreward._readers.sources import Layout
+from bioreward.go import _fasta, _uniprot
 from bioreward.go._candidates import Candidates, parse_candidates
 from bioreward.go._profiles import ASPECTS
 
+Gold: TypeAlias = dict[str, list[str]]
+"""Each aspect's distinct IDs, sorted."""
+
 GOLD_COLUMNS = dict(zip(ASPECTS, ("go_mf", "go_bp", "go_cc"), strict=True))
+ROOTS = dict(zip(ASPECTS, ("GO:0003674", "GO:0008150", "GO:0005575"), strict=True))
 _EVIDENCE_COLUMNS = {
     "name": "protein_names",
     "organism": "organism",
@@ -20,65 +30,114 @@ _EVIDENCE_COLUMNS = {
     "function": "protein_function",
 }
 LAYOUT = Layout(
-    needs=Needs(("sequence",), tuple(GOLD_COLUMNS.values())),
-    columns=(
-        "protein_id",
-        "sequence",
-        "go_pred",
-        *_EVIDENCE_COLUMNS.values(),
-        *GOLD_COLUMNS.values(),
+    needs=Needs(
+        ("sequence",),
+        tuple(GOLD_COLUMNS.values()),
+        hint="; proteins need a sequence, and gold in those columns or in `annotations`",
+        aliases=dict.fromkeys(_uniprot.GO_COLUMNS, "go_mf"),
+        key="protein_id",
     ),
+    columns={
+        *("protein_id", "sequence", "go_pred", *_EVIDENCE_COLUMNS.values()),
+        *(*GOLD_COLUMNS.values(), *_uniprot.COLUMNS, *_uniprot.GO_COLUMNS),
+    },
     samples={
         split: Path(__file__).with_name(f"sample_{split}.jsonl") for split in ("train", "test")
     },
+    readers={**READERS, **dict.fromkeys(_fasta.SUFFIXES, _fasta.read_fasta)},
 )
-UNLABELLED = replace(LAYOUT, needs=Needs(("sequence",)))
+UNLABELLED = LAYOUT._replace(needs=Needs(("sequence",), key="protein_id"))
 
-_EXACT_ID = re.compile(r"GO:[0-9]{7}")
-_SEPARATORS = re.compile(r"[\s,;|]+")
+EXACT_ID = re.compile(r"GO:[0-9]{7}")
+_EXACT_IDS = re.compile(r"(?:GO:[0-9]{7} )*+")
 _BRACKETS = ("[]", "()", "{}")
+_SEPARATORS = str.maketrans(",;|", "   ")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Protein:
     id: str
+    has_own_id: bool
     sequence: str
     evidence: dict[str, str]
     """By kind; empty where absent."""
-    candidates: Candidates
-    gold: dict[str, list[str]]
-    identities: tuple[str, ...]
-    """The sequence and the row's own ID: under another ID, it is still the same question."""
+    go_pred: str
+    gold: Gold
+    origin: Record
+    """Without its cells."""
+
+    @property
+    def identities(self) -> tuple[str, ...]:
+        """The sequence and the row's own ID: under another ID, it is still the same question."""
+        return (self.sequence, f"id {self.id}") if self.has_own_id else (self.sequence,)
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        try:
+            return parse_candidates(self.go_pred)
+        except ValueError as error:
+            raise self.origin.error(error) from None
+
+    def check_size(self) -> None:
+        if (size := sum(map(len, self.gold.values()))) > MAX_GOLD_TERMS:
+            raise self.origin.error(
+                f"the gold of {self.id} has {size:,} terms, over the limit of {MAX_GOLD_TERMS:,}"
+            )
 
 
-def read_protein(record: Record, number: int, cells: Cells, *, needs_gold: bool) -> Protein | None:
-    """None if the row has no gold, and needs it."""
-    gold = {aspect: _read_ids(record, column, cells) for aspect, column in GOLD_COLUMNS.items()}
-    if needs_gold and not any(gold.values()):
-        return None
+def read_protein(record: Record, number: int, gold: Gold, cells: Cells) -> Protein:
     if not (sequence := "".join(cells.text(record, "sequence").split())):
         raise record.error("the sequence is empty")
-    go_pred = cells.text(record, "go_pred")
-    try:
-        candidates = parse_candidates(go_pred)
-    except ValueError as error:
-        raise record.error(error) from None
-    evidence = {kind: cells.text(record, column) for kind, column in _EVIDENCE_COLUMNS.items()}
     own_id = cells.text(record, "protein_id")
-    identities = (sequence, f"id {own_id}") if own_id else (sequence,)
-    return Protein(own_id or f"row-{number}", sequence, evidence, candidates, gold, identities)
+    return Protein(
+        own_id or f"row-{number}",
+        bool(own_id),
+        sequence,
+        {kind: cells.text(record, column) for kind, column in _EVIDENCE_COLUMNS.items()},
+        cells.text(record, "go_pred"),
+        gold,
+        Record(record.source, record.place, {}),
+    )
+
+
+def read_gold(record: Record, cells: Cells) -> Gold:
+    return {aspect: _read_ids(record, column, cells) for aspect, column in GOLD_COLUMNS.items()}
 
 
 def _read_ids(record: Record, column: str, cells: Cells) -> list[str]:
     items = record.cells.get(column)
     if not isinstance(items, list):
-        text = cells.text(record, column)
-        if text[:1] + text[-1:] in _BRACKETS:
-            text = text[1:-1]
-        items = [item.strip("'\"") for item in _SEPARATORS.split(text) if item]
-        if items:
-            cells.note(f"{column}: read text as a list of IDs")
-    for item in items:
-        if not (isinstance(item, str) and _EXACT_ID.fullmatch(item.strip())):
-            raise record.error(f"{column} holds {item!r:.60}, which is not 'GO:' and seven digits")
-    return sorted({item.strip() for item in items})
+        items = _ids_in_text(record, column, cells)
+    if not _are_exact(items):
+        for item in items:
+            if not (isinstance(item, str) and EXACT_ID.fullmatch(item.strip())):
+                raise record.error(
+                    f"{column} holds {item!r:.60}, which is not 'GO:' and seven digits"
+                )
+        items = [item.strip() for item in items]
+    # A data set has millions of IDs, and few distinct ones.
+    return sorted(map(sys.intern, set(items)))
+
+
+def _are_exact(items: list[str]) -> bool:
+    try:
+        joined = " ".join([*items, ""])
+    except TypeError:
+        return False
+    return joined.count(" ") == len(items) and bool(_EXACT_IDS.fullmatch(joined))
+
+
+def _ids_in_text(record: Record, column: str, cells: Cells) -> list[str]:
+    if not (text := cells.text(record, column)):
+        return []
+    if " [GO:" in text and (named := _uniprot.named_terms(text)):
+        return named
+    if "..." in text or "(" in text[1:]:
+        parsed = cells.literal(record, column, text)
+        if isinstance(parsed, list):
+            return parsed
+    if text[0] + text[-1] in _BRACKETS:
+        text = text[1:-1]
+    if items := [item.strip("'\"") for item in text.translate(_SEPARATORS).split()]:
+        cells.note(f"{column}: read text as a list of IDs")
+    return items

@@ -1,22 +1,24 @@
 """Which questions make each part."""
 
 import random
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from xxhash import xxh3_128_hexdigest
+
 from bioreward._base.data import Data, Part
 from bioreward._base.example import Example
-from bioreward._base.log import logger
 from bioreward._base.options import CharLimit, Input, RowLimit, limit_of
+from bioreward._readers import notes
+from bioreward._readers.cache import cached, uncached
 from bioreward._readers.cells import Cells
 from bioreward._readers.dataset import as_dataset
 from bioreward._readers.locate import open_source
-from bioreward._readers.sources import Source
+from bioreward._readers.sources import Layout, Source
 from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
 from bioreward.pubmedqa._prompt import SYSTEM_PROMPT, build_prompt, end_of
 from bioreward.pubmedqa._rows import (
@@ -64,17 +66,23 @@ class PubMedQAData(Data):
     def _default_instructions(self) -> str:
         return SYSTEM_PROMPT
 
-    def _load(self, part: Part) -> list[Example]:
+    def _load(self, part: Part) -> Sequence[Example]:
         if self.config == "pqa_unlabeled":
             raise ValueError(
                 "pqa_unlabeled has no labels to reward; use pqa_artificial or pqa_labeled"
             )
-        examples = self._examples(part, needs_gold=True)
-        _log_label_shares(part, [example.gold for example in examples])
-        return examples
+        source = self._open(part, LAYOUT)
+        return cached(
+            lambda: self._examples(part, source, needs_gold=True),
+            self.instructions(),
+            dict(self) | {"part": part},
+            [source.files],
+        )
 
     def _questions(self, part: Part | None) -> list[Example]:
-        return self._examples(part, needs_gold=False)
+        return uncached(
+            lambda: self._examples(part, self._open(part, UNLABELLED), needs_gold=False)
+        )
 
     def _demonstrations(
         self, part: Part, targets: str, perfect_reply: Callable[[str], str]
@@ -83,33 +91,37 @@ class PubMedQAData(Data):
             return super()._demonstrations(part, targets, perfect_reply)
         return zip(self._load(part), cycle(map(perfect_reply, LABELS)))
 
-    def _examples(self, part: Part | None, *, needs_gold: bool) -> list[Example]:
+    def _open(self, part: Part | None, layout: Layout) -> Source:
         config = "pqa_labeled" if (part, self.holdout) == ("eval", "official") else self.config
-        name, cells = self.dataset_name, Cells()
-        layout = LAYOUT if needs_gold else UNLABELLED
-        source = open_source(name, layout, split="train", config=config, revision=self.revision)
+        return open_source(
+            self.dataset_name, layout, split="train", config=config, revision=self.revision
+        )
+
+    def _examples(
+        self, part: Part | None, source: Source, *, needs_gold: bool
+    ) -> Iterator[Example]:
+        cells = Cells()
         ids, labels = _read_keys(source, cells, needs_pmids=self.holdout == "official")
         if needs_gold:
             _check_labels(source, labels)
         if not (rows := self._rows(part, ids, labels)):
-            raise ValueError(f"{name} has too few rows to make a {part} part")
+            raise ValueError(f"{source.name} has too few rows to make a {part} part")
 
-        examples = []
         for row, record in zip(rows, source.records(PROMPT_COLUMNS, rows), strict=True):
             question, context = read_question(record, cells)
             shown = end_of(context, limit_of(self.max_context_chars))
-            whole, is_cut = build_prompt(question, context), len(shown) < len(context)
-            examples.append(
-                Example(
-                    build_prompt(question, shown, is_cut=True) if is_cut else whole,
-                    labels[row],
-                    {"id": ids[row] or f"row-{row + 1}"},
-                    identities=(whole, f"id {ids[row]}") if ids[row] else (whole,),
-                    truncated=("context",) if is_cut else (),
-                )
+            is_cut = len(shown) < len(context)
+            text = xxh3_128_hexdigest(f"{question}\n{context}".encode())
+            yield Example(
+                build_prompt(question, shown, is_cut=is_cut),
+                labels[row],
+                {"id": ids[row] or f"row-{row + 1}"},
+                identities=(text, f"id {ids[row]}") if ids[row] else (text,),
+                truncated=("context",) if is_cut else (),
             )
-        cells.log(name)
-        return examples
+        cells.log(source.name)
+        if needs_gold:
+            _note_label_shares(part, [labels[row] for row in rows])
 
     def _rows(self, part: Part | None, ids: list[str], labels: list[str]) -> Sequence[int]:
         # Without labels nothing is trained on, so there is nothing to hold out at random.
@@ -140,10 +152,9 @@ class PubMedQAData(Data):
             rows = _balanced(rows, labels, self.seed)
         rows = rows[: limit_of(self.num_examples)]
         if leaked := sum(ids[row] in official for row in rows):
-            warnings.warn(
+            notes.warn(
                 f"the training part has {leaked} of PubMedQA's {len(official)} official test "
-                "questions. Pass holdout='official' if you will report on them.",
-                stacklevel=2,
+                "questions. Pass holdout='official' if you will report on them."
             )
         return rows
 
@@ -185,21 +196,18 @@ def _balanced(rows: list[int], labels: list[str], seed: int) -> list[int]:
         shuffler.shuffle(members)
     rounds = zip(*classes, strict=False)
     kept = [row for one_of_each in rounds for row in shuffler.sample(one_of_each, len(classes))]
-    logger.info("balance: kept %d of %d training rows", len(kept), len(rows))
+    notes.inferred(f"balance: kept {len(kept)} of {len(rows)} training rows")
     return kept
 
 
-def _log_label_shares(part: Part, labels: list[str]) -> None:
+def _note_label_shares(part: Part | None, labels: list[str]) -> None:
     counts = Counter(labels)
     [(majority, most)] = counts.most_common(1)
-    logger.info(
-        "PubMedQA %s part: %d questions, %s. Always answering %s earns %.2f of %g by default.",
-        part,
-        len(labels),
-        ", ".join(f"{counts[label] / len(labels):.1%} {label}" for label in LABELS),
-        majority,
-        WEIGHTS["correct_label"] * most / len(labels) + WEIGHTS["format_reward"],
-        sum(WEIGHTS.values()),
+    shares = ", ".join(f"{counts[label] / len(labels):.1%} {label}" for label in LABELS)
+    reward = WEIGHTS["correct_label"] * most / len(labels) + WEIGHTS["format_reward"]
+    notes.inferred(
+        f"PubMedQA {part} part: {len(labels)} questions, {shares}. "
+        f"Always answering {majority} earns {reward:.2f} of {sum(WEIGHTS.values()):g} by default."
     )
 
 

@@ -1,30 +1,30 @@
 """Reads a question from a row in PubMedQA's columns."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bioreward._readers.cells import Cells, checked_text
-from bioreward._readers.locate import Layout
 from bioreward._readers.records import Needs, Record
+from bioreward._readers.sources import Layout
 from bioreward.pubmedqa._profiles import LABELS
 from bioreward.pubmedqa._prompt import context_of
 
 # `long_answer` gives the answer away, so it is never read.
 KEY_COLUMNS = ("pubid", "final_decision")
-PROMPT_COLUMNS = ("question", "context", "context.contexts", "context.labels")
+PROMPT_COLUMNS = ("question", "context", "context.contexts", "context.labels", "contexts", "labels")
+_PROMPT_NEEDS = (("question",), ("context", "context.contexts", "contexts"))
 LAYOUT = Layout(
     needs=Needs(
         ("final_decision",),
-        ("question",),
-        ("context", "context.contexts"),
+        *_PROMPT_NEEDS,
         hint="; a source needs questions, contexts and labels",
+        key="pubid",
     ),
     columns=(*KEY_COLUMNS, *PROMPT_COLUMNS),
     samples={"train": Path(__file__).with_name("sample.jsonl")},
 )
-UNLABELLED = replace(LAYOUT, needs=Needs(("question",), ("context", "context.contexts")))
+UNLABELLED = LAYOUT._replace(needs=Needs(*_PROMPT_NEEDS, key="pubid"))
 
 _PMID = re.compile(r"[0-9]+")
 _FORMATTED_NUMBER = re.compile(r"\d[\d.,'\s]*([eE][+-]?\d+)?")
@@ -84,6 +84,8 @@ def _read_context(record: Record, cells: Cells) -> tuple[Any, Any]:
 
     if "context.contexts" in record.cells:
         return read("context.contexts"), read("context.labels")
+    if "contexts" in record.cells and "context" not in record.cells:
+        return read("contexts"), read("labels")
     context = read("context")
     if isinstance(context, dict):
         return context.get("contexts"), context.get("labels") or []

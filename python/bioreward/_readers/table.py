@@ -1,0 +1,89 @@
+"""Examples in Arrow, in the columns that trainers take."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, overload
+
+from bioreward._base.example import Example, chat_messages
+
+OWN_COLUMNS = ["identities", "truncated"]
+"""Those that trainers are not given."""
+_BATCH_ROWS = 512
+
+
+def write_examples(sink: Any, examples: Iterable[Example], instructions: str) -> None:
+    """There must be at least one."""
+    import pyarrow as pa
+
+    def as_row(example: Example) -> dict[str, Any]:
+        return {
+            "prompt": chat_messages(instructions, example.user_prompt),
+            "answer": example.gold,
+            "info": example.info,
+            "identities": example.identities,
+            "truncated": example.truncated,
+        }
+
+    def arrow_type(value: Any) -> Any:
+        """An empty list is one of text, so that no type depends on which row comes first."""
+        if isinstance(value, dict):
+            return pa.struct({name: arrow_type(member) for name, member in value.items()})
+        if isinstance(value, list | tuple):
+            return pa.list_(arrow_type(value[0] if value else ""))
+        return pa.scalar(value).type
+
+    rows = map(as_row, examples)
+    batch = list(islice(rows, _BATCH_ROWS))
+    schema = pa.schema(arrow_type(batch[0]))
+    with pa.ipc.new_stream(sink, schema) as writer:
+        while batch:
+            writer.write_batch(pa.RecordBatch.from_pylist(batch, schema))
+            batch = list(islice(rows, _BATCH_ROWS))
+
+
+class ExampleTable(Sequence[Example]):
+    """What `write_examples` wrote. A batch becomes Python objects when it is first used."""
+
+    def __init__(self, stream: Any, key: str, instructions: str) -> None:
+        import pyarrow as pa
+
+        self.file = stream if isinstance(stream, Path) else None
+        self.key, self.instructions = key, instructions
+        self.arrow = pa.ipc.open_stream(
+            pa.memory_map(str(stream)) if self.file else stream
+        ).read_all()
+        self._converted: dict[int, list[Example]] = {}
+
+    def __len__(self) -> int:
+        return len(self.arrow)
+
+    @overload
+    def __getitem__(self, index: int) -> Example: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Example]: ...
+    def __getitem__(self, index: int | slice) -> Example | list[Example]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[each] for each in chosen]
+        offset = chosen % _BATCH_ROWS
+        return self._batch(chosen - offset)[offset]
+
+    def __iter__(self) -> Iterator[Example]:
+        return chain.from_iterable(map(self._batch, range(0, len(self), _BATCH_ROWS)))
+
+    def streamed(self) -> Iterator[Example]:
+        """For a single pass: it keeps nothing."""
+        return chain.from_iterable(map(self._convert, range(0, len(self), _BATCH_ROWS)))
+
+    def _batch(self, start: int) -> list[Example]:
+        if start not in self._converted:
+            self._converted[start] = self._convert(start)
+        return self._converted[start]
+
+    def _convert(self, start: int) -> list[Example]:
+        columns = self.arrow.slice(start, _BATCH_ROWS).to_pydict().values()
+        return [
+            Example(prompt[-1]["content"], gold, info, tuple(identities), tuple(truncated))
+            for prompt, gold, info, identities, truncated in zip(*columns, strict=True)
+        ]

@@ -1,0 +1,197 @@
+"""The proteins of one source: each with its gold, and each once."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Set
+from dataclasses import replace
+from itertools import islice
+
+from bioreward._readers import notes
+from bioreward._readers.cells import Cells
+from bioreward._readers.records import Record
+from bioreward._readers.sources import FileSource, Source
+from bioreward.go import _uniprot
+from bioreward.go._annotations import Annotations
+from bioreward.go._ontology import Ontology
+from bioreward.go._profiles import ASPECTS
+from bioreward.go._rows import (
+    GOLD_COLUMNS,
+    LAYOUT,
+    ROOTS,
+    Gold,
+    Protein,
+    _read_ids,
+    read_gold,
+    read_protein,
+)
+
+
+def read_proteins(
+    source: Source,
+    *,
+    annotations: Annotations | None,
+    ontology: Ontology | None,
+    needs_gold: bool = True,
+    held_out: Set[str] | None = None,
+    limit: int | None = None,
+) -> Iterator[Protein]:
+    """`annotations` replace the rows' own gold. `held_out` has identities to leave out."""
+    cells = Cells()
+    counts: Counter[str] = Counter()
+    gold_of = _gold_reader(source, annotations, ontology, cells)
+
+    def each_row() -> Iterator[Protein]:
+        for number, record in enumerate(_records(source), 1):
+            counts["read"] = number
+            gold = gold_of(record)
+            if needs_gold and not any(gold.values()):
+                counts["without gold"] += 1
+                continue
+            protein = read_protein(record, number, gold, cells)
+            if held_out and not held_out.isdisjoint(protein.identities):
+                counts["held out"] += 1
+                continue
+            yield protein
+
+    proteins = each_row()
+    if annotations or isinstance(source, FileSource):
+        has_own_gold = not annotations and not LAYOUT.needs.unmet(source.columns)
+        proteins = _merged(
+            proteins, limit, gold_may_be_split=has_own_gold, always=bool(annotations)
+        )
+    for protein in islice(proteins, limit):
+        protein.check_size()
+        yield protein
+
+    cells.log(source.name)
+    read, without_gold = counts["read"], counts["without gold"]
+    if without_gold == read:
+        raise ValueError(f"{source.name} has no row with gold: its GO columns are all empty")
+    if without_gold and not annotations:
+        notes.dropped(f"{source.name}: dropped {without_gold} of {read} rows without gold")
+    if held_out is not None:
+        notes.inferred(f"dropped {counts['held out']} training rows that are in the eval data")
+    if without_gold + counts["held out"] == read:
+        raise ValueError("exclude_eval_overlap left no rows: all are in the eval data")
+
+
+def _records(source: Source) -> Iterator[Record]:
+    records = source.records(LAYOUT.columns)
+    if not _uniprot.is_download(source.columns):
+        if unused := [column for column in _uniprot.COLUMNS if column in source.columns]:
+            notes.inferred(f"{source.name}: UniProt columns not used: {', '.join(unused)}")
+        return records
+    return (record._replace(cells=_uniprot.in_our_columns(record.cells)) for record in records)
+
+
+def _gold_reader(
+    source: Source, annotations: Annotations | None, ontology: Ontology | None, cells: Cells
+) -> Callable[[Record], Gold]:
+    if annotations:
+        uncounted = Cells()
+        ids = dict.fromkeys(_required_id(record, uncounted) for record in _records(source))
+        if not LAYOUT.needs.unmet(source.columns):
+            notes.inferred(f"{source.name}: its own GO columns give way to {annotations.path}")
+        gold_of = annotations.gold_for(ids, source.name, ontology)
+        return lambda record: gold_of(_required_id(record, uncounted))
+
+    columns = source.columns if _uniprot.is_download(source.columns) else []
+    if any(column in columns for column in _uniprot.GO_COLUMNS):
+        notes.dropped(
+            f"{source.name}: UniProt's GO columns include electronic annotations, which nobody has "
+            "checked. For experimental gold alone, give a GAF as `annotations`"
+        )
+    mixed = next((column for column in _uniprot.MIXED_COLUMNS if column in columns), None)
+    with_aspects = sum(column in columns for column in _uniprot.ASPECT_COLUMNS)
+    if mixed is None or with_aspects == len(GOLD_COLUMNS) or (with_aspects and ontology is None):
+        return lambda record: read_gold(record, cells)
+    if ontology is None:
+        raise ValueError(
+            f"{source.name}: {mixed} does not say which aspect each term is in; "
+            "download the column for each aspect, or give an ontology"
+        )
+    return lambda record: _by_aspect(_read_ids(record, mixed, cells), ontology, cells)
+
+
+def _required_id(record: Record, cells: Cells) -> str:
+    if not (protein_id := cells.text(record, "protein_id")):
+        raise record.error("the row has no protein_id, by which `annotations` are joined")
+    return protein_id
+
+
+def _by_aspect(terms: list[str], ontology: Ontology, cells: Cells) -> Gold:
+    gold: Gold = {aspect: [] for aspect in ASPECTS}
+    for term in terms:
+        if term in ontology and not ontology.is_obsolete(term):
+            gold[ontology.aspect(term)].append(term)
+    if sum(map(len, gold.values())) < len(terms):
+        cells.note("left out terms that are unknown or obsolete in the ontology")
+    return gold
+
+
+def _merged(
+    rows: Iterable[Protein], limit: int | None, *, gold_may_be_split: bool, always: bool
+) -> Iterator[Protein]:
+    """Rows that share an ID become one, unless every repeat has the same gold, as in upsampling."""
+    firsts: dict[str, Protein] = {}
+    sums: dict[str, Protein] = {}
+    kept: deque[tuple[Protein, bool]] = deque()
+    must_merge, count, distinct = always, 0, 0
+    for count, row in enumerate(rows, 1):
+        first = firsts.setdefault(row.id, row) if row.has_own_id else row
+        if first is not row:
+            _add(sums.get(row.id) or sums.setdefault(row.id, _copy(first)), row)
+            must_merge |= first.gold != row.gold
+        distinct += first is row
+        if first is row or not must_merge:
+            kept.append((row, first is row))
+        # A row with several aspects shows that this is no table of one term or aspect a row.
+        gold_may_be_split &= sum(map(bool, row.gold.values())) < 2
+        is_split = gold_may_be_split or (must_merge and not always)
+        if limit and not is_split and (distinct if must_merge else count) >= limit:
+            break
+    firsts.clear()
+    if must_merge and sums:
+        source = kept[0][0].origin.source
+        notes.inferred(f"{source}: merged {count} rows into {distinct} protein(s), by protein_id")
+    while kept:
+        row, is_first = kept.popleft()
+        if not (must_merge and row.has_own_id and row.id in sums):
+            yield row
+        elif is_first:
+            whole = sums[row.id]
+            yield replace(whole, gold={a: sorted(set(terms)) for a, terms in whole.gold.items()})
+
+
+def _copy(protein: Protein) -> Protein:
+    gold = {aspect: list(terms) for aspect, terms in protein.gold.items()}
+    return replace(protein, gold=gold, evidence=dict(protein.evidence))
+
+
+def _add(whole: Protein, row: Protein) -> None:
+    if row.sequence != whole.sequence:
+        raise row.origin.error(f"{row.id} has another sequence on {whole.origin.place}")
+    for aspect, terms in row.gold.items():
+        whole.gold[aspect] += terms
+    for kind, text in row.evidence.items():
+        whole.evidence[kind] = whole.evidence[kind] or text
+    whole.go_pred = whole.go_pred or row.go_pred
+
+
+def warning_of_missing_ancestors(
+    proteins: Iterable[Protein], name: str, ontology: Ontology | None
+) -> Iterator[Protein]:
+    """Passes the proteins on. A few gaps are no fault: gold may be of another GO release."""
+    lists = lacking = 0
+    for protein in proteins:
+        for aspect, terms in protein.gold.items():
+            if terms:
+                closed = ontology._with_ancestors(terms, aspect) if ontology else terms
+                lists += 1
+                lacking += ROOTS[aspect] not in terms or len(closed) > 1.5 * len(terms)
+        yield protein
+    if lacking > lists / 10:
+        notes.warn(
+            f"the gold of {name} lacks ancestors in {lacking} of its {lists} lists, while the "
+            "prompt asks for them: a right answer would lose much of its reward. "
+            "Set propagate=True, with an ontology."
+        )
