@@ -131,7 +131,10 @@ def test_a_scored_file_keeps_the_exact_text(cli, suffix):
     replies += [mark + reply_of(GOLD) for mark in marks]
     replies.append(json.dumps([{"role": "assistant", "content": reply_of(GOLD)}]))
     rows = [{"completion": r, "answer": GOLD, "id": f"-{i}"} for i, r in enumerate(replies)]
-    assert cli("score", write_jsonl("run.jsonl", rows), "-o", f"out.{suffix}").status == 0
+    saved = [
+        row | {"completion": [{"role": "assistant", "content": row["completion"]}]} for row in rows
+    ]
+    assert cli("score", write_jsonl("run.jsonl", saved), "-o", f"out.{suffix}").status == 0
     assert cli("score", f"out.{suffix}", "-o", "again.jsonl").status == 0
     assert [(r["id"], r["completion"], r["reward"]) for r in read_jsonl("again.jsonl")] == [
         (r["id"], r["completion"], GoScorer().score(r["completion"], GOLD).reward) for r in rows
@@ -260,12 +263,12 @@ def test_the_report(cli):
     info = {"candidates": {MF: GOLD[MF]}}
     rows = [go_row(GOLD, info=info)] * 2500 + [go_row({}, info=info, id="the-worst")]
     assert cli("score", write_jsonl("run.jsonl", rows), "--report", "out.html").status == 0
-    text = Page("out.html").text
+    text = " ".join(Page("out.html").text.split())
     for expected in (
-        "2500",
+        "2,500",
         "go_ted_score",
-        "copied candidates0.550",
-        "Row 2501 (the-worst): reward 0.100",
+        "copied candidates 0.550",
+        "0.100 the-worst",
     ):
         assert expected in text
 

@@ -3,26 +3,35 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
+from bioreward._base.text import printable
+
 
 class Table(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]
+    note: str = ""
+    """How to read it, for the report."""
 
     @classmethod
-    def of_mappings(cls, title: str, corner: str, rows: Mapping[str, Mapping[str, Any]]) -> Self:
-        columns = list(next(iter(rows.values())))
-        cells = [[name, *(_cell(row[column]) for column in columns)] for name, row in rows.items()]
-        return cls(title, [corner, *columns], cells)
+    def of_mappings(
+        cls, title: str, corner: str, rows: Mapping[str, Mapping[str, Any]], note: str = ""
+    ) -> Self:
+        columns = list(next(iter(rows.values()), ()))
+        cells = [
+            [name, *(cell_of(row[column]) for column in columns)] for name, row in rows.items()
+        ]
+        return cls(title, [corner, *columns], cells, note)
 
     @classmethod
-    def of_values(cls, title: str, corner: str, column: str, values: Mapping[str, Any]) -> Self:
-        return cls.of_mappings(
-            title, corner, {name: {column: value} for name, value in values.items()}
-        )
+    def of_values(
+        cls, title: str, corner: str, column: str, values: Mapping[str, Any], note: str = ""
+    ) -> Self:
+        rows = {name: {column: value} for name, value in values.items()}
+        return cls.of_mappings(title, corner, rows, note)
 
 
-def _cell(value: Any) -> str:
+def cell_of(value: Any) -> str:
     match value:
         case None:
             return "n/a"
@@ -33,3 +42,9 @@ def _cell(value: Any) -> str:
         case [low, high]:
             return f"{low:.3f} to {high:.3f}"
     return str(value)
+
+
+def inert(text: str) -> str:
+    """Text for a saved table's cell, which no spreadsheet runs and no terminal obeys."""
+    text = printable(text.replace("\r\n", "\n").replace("\r", "\n").lstrip(" \t\n"))
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

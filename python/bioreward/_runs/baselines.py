@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from bioreward._base.example import Example
+from bioreward._base.scorer import Scorer
 from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask, Policy
 
@@ -25,17 +26,20 @@ def baseline_rewards(
     scorings: Mapping[str, Scoring],
 ) -> dict[str, dict[str, float]]:
     """Policy to profile to mean reward on `examples`. The policies may learn from `known`."""
-    golds = [example.gold for example in examples]
     scorers = {profile: scoring.scorer() for profile, scoring in scorings.items()}
-    rewards = {}
-    for name, policy in policies_of(task, known, next(iter(scorings.values()))).items():
-        # With a closer, so that a scorer that requires one does not flatter the trained model.
-        replies = [f"</think>{policy(example)}" for example in examples]
-        rewards[name] = {
-            profile: fmean(scorer.score_batch(replies, golds).rewards)
+    return {
+        name: {
+            profile: fmean(policy_rewards(policy, examples, scorer))
             for profile, scorer in scorers.items()
         }
-    return rewards
+        for name, policy in policies_of(task, known, next(iter(scorings.values()))).items()
+    }
+
+
+def policy_rewards(policy: Policy, examples: Sequence[Example], scorer: Scorer) -> list[float]:
+    # With a closer, so that a scorer that requires one does not flatter the trained model.
+    replies = [f"</think>{policy(example)}" for example in examples]
+    return scorer.score_batch(replies, [example.gold for example in examples]).rewards
 
 
 def best_baseline(rewards: Mapping[str, Mapping[str, float]], profile: str) -> dict[str, Any]:

@@ -8,14 +8,14 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from bioreward._base.text import printable
-from bioreward._readers.cells import parse_literal
+from bioreward._base.table import inert
+from bioreward._readers.literals import parse_literal
 
 ORIGINALS_COLUMN = "bioreward_originals"
 
 
 def inert_cells(texts: Mapping[str, str | None]) -> dict[str, str]:
-    cells = {name: _inert(text or "") for name, text in texts.items()}
+    cells = {name: inert(text or "") for name, text in texts.items()}
     altered = {name: text for name, text in texts.items() if text and text != cells[name]}
     # Inert too: it starts with a brace, and holds only printable ASCII.
     return cells | {ORIGINALS_COLUMN: json.dumps(altered)}
@@ -26,10 +26,5 @@ def restored_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
     originals = parse_literal(cells[ORIGINALS_COLUMN] or "{}")
     if not (isinstance(originals, dict) and all(isinstance(t, str) for t in originals.values())):
         raise ValueError(f"{ORIGINALS_COLUMN} is damaged: it must be a JSON object of texts")
-    unedited = {name: text for name, text in originals.items() if cells.get(name) == _inert(text)}
+    unedited = {name: text for name, text in originals.items() if cells.get(name) == inert(text)}
     return {**cells, **unedited}
-
-
-def _inert(text: str) -> str:
-    text = printable(text.replace("\r\n", "\n").replace("\r", "\n").lstrip(" \t\n"))
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -8,7 +8,8 @@ from bioreward._base.task import AnyTask
 from bioreward._registry import TASKS
 
 # A table of the user's own may use these for anything, so they count only if they name a task.
-_NAMING_COLUMNS = ("environment", "data_source")
+_LOOSE_COLUMNS = ("environment", "data_source")
+NAMING_COLUMNS = ("env_id", *_LOOSE_COLUMNS)
 _HINT = "choose one with --environment"
 
 
@@ -27,6 +28,8 @@ class Ownership:
             is_own = name == self._chosen.id if name else not fitting or self._chosen in fitting
             return self._chosen if is_own else None
 
+        if name and name not in TASKS and not fitting:
+            raise ValueError(f"this row is for {name:.60}, and not {' or '.join(TASKS)}: {_HINT}")
         task = TASKS.get(name or "") or self._guess(fitting, gold)
         if self._earlier is None:
             self._earlier = name or task.id, task
@@ -54,5 +57,5 @@ def _named_environment(cells: Mapping[str, Any]) -> str | None:
     if isinstance(env_id := cells.get("env_id"), str) and env_id:
         # verifiers writes "env+taskset" where the two differ, and takes "_" for "-".
         return env_id.rpartition("+")[2].replace("_", "-")
-    names = (cells.get(column) for column in _NAMING_COLUMNS)
+    names = (cells.get(column) for column in _LOOSE_COLUMNS)
     return next((name for name in names if isinstance(name, str) and name in TASKS), None)

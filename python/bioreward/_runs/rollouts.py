@@ -1,141 +1,248 @@
-"""Reads saved rollouts: v1 `traces.jsonl`, classic `results.jsonl`, or any table."""
+"""Rollouts, a column at a time: a Python call for each cell would cost more than scoring them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import lru_cache, partial
 from hashlib import blake2b
-from pathlib import Path
-from typing import Any, NamedTuple
+from itertools import compress, repeat
+from typing import Any, NamedTuple, TypeVar
 
-from bioreward._base.log import logger
+from bioreward._base.scorer import Reply, after_reasoning
 from bioreward._base.task import AnyTask
-from bioreward._native import reply_text
-from bioreward._readers.cells import is_null, parse_literal
-from bioreward._readers.files import is_delimited, read_records
-from bioreward._readers.records import Needs, Record
-from bioreward._runs.inert import ORIGINALS_COLUMN, restored_cells
-from bioreward._runs.ownership import Ownership
+from bioreward._readers.records import Needs
+from bioreward._runs.cells import NO_INFO, flag_in, info_in, name_in, step_in
+from bioreward._runs.layouts import HINT, OWN_ID, VERBATIM, Cells
+from bioreward._runs.messages import may_be_messages, saved_prompt, saved_reply
+from bioreward._runs.ownership import NAMING_COLUMNS, Ownership
 
-_NEEDS = Needs(("completion",), ("answer",))
+T = TypeVar("T")
+
+_NEEDS = Needs(("completion",), ("answer",), hint=HINT)
+_TOKEN_LIMIT = ("length", "max_tokens", "max_output_tokens")
+_ABSENT = object()
 
 
 class Rollout(NamedTuple):
     row: int
-    """Its position in the file, from 1. Broken rows count, so skipping them moves nothing."""
-    task: AnyTask
+    """Its place in the input, from 1. Broken rows count, so skipping them moves nothing."""
     reply: str
     gold: str
     id: str | None
     group: str | None
     """Shared by the rollouts of one prompt; None if the file does not say."""
+    example: str | None
+    """Like `group`, but the example's own ID where it has one, which holds from run to run."""
+    step: int | None
+    is_eval: bool
+    """Whether a trainer made it to evaluate, and not to learn from."""
+    prompt: Any
     info: dict[str, Any]
+    model: str | None
     failed: bool
-    """Whether the run recorded an error for it."""
+    """Whether the run recorded an error or a timeout for it."""
+    hit_limit: bool
+    """Whether the run recorded that the token limit ended it."""
+    follows_reasoning: bool
 
+    def as_scored(self) -> Reply:
+        return after_reasoning(self.reply) if self.follows_reasoning else self.reply
 
-def read_rollouts(path: Path, task: AnyTask | None) -> Iterator[Rollout | ValueError | None]:
-    """One item for each row: the rollout, what is wrong with it, or None if it is not `task`'s."""
-    ownership = Ownership(task)
-    for row, record in enumerate(_text_rows(path) if is_delimited(path) else _typed_rows(path), 1):
-        if isinstance(record, ValueError):
-            yield record
-            continue
-        try:
-            owner = ownership.owner_of(record.cells)
-            rollout = None if owner is None else _rollout(row, record.cells, owner)
-        except (ValueError, TypeError) as error:
-            yield record.error(error)
-        else:
-            yield rollout
-
-
-def _text_rows(path: Path) -> Iterator[Record | ValueError]:
-    has_parsed_text = False
-    for record in read_records(path, _NEEDS):
-        if isinstance(record, ValueError):
-            yield record
-        elif ORIGINALS_COLUMN in record.cells:
-            # A scored file: its completions are the model's text, whatever they look like.
-            try:
-                yield record._replace(cells=restored_cells(record.cells))
-            except ValueError as error:
-                yield record.error(error)
-        else:
-            if _parse_saved_messages(record.cells) and not has_parsed_text:
-                logger.info("%s: read completions such as %s's as messages", path, record.place)
-                has_parsed_text = True
-            yield record
-
-
-def _typed_rows(path: Path) -> Iterator[Record | ValueError]:
-    for record in read_records(path, _NEEDS):
-        if isinstance(record, ValueError) or not {"traces", "nodes"} & record.cells.keys():
-            yield record
-            continue
-        try:
-            yield from [record._replace(cells=cells) for cells in _episode_rows(record.cells)]
-        except (KeyError, TypeError, AttributeError) as error:
-            yield record.error(f"not a trace of a bioreward environment ({error!r})")
-
-
-def _episode_rows(episode: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """A v1 line is an episode of traces, or a bare trace. One that failed early has none."""
-    for trace in episode.get("traces") or [episode]:
-        task = trace.get("task") or episode["task"]
-        env_id = (episode.get("env") or {}).get("id")
-        yield {
-            "completion": [
-                node["message"] for node in trace.get("nodes", []) if node.get("sampled")
-            ],
-            # A named environment may be a stranger, whose rows are passed over.
-            "answer": task["data"].get("answer") if env_id else task["data"]["answer"],
-            "env_id": env_id,
-            "info": task["data"].get("info"),
-            "group": task.get("key") or task["data"].get("idx"),
-            "error": not trace.get("ok", True),
+    def notes(self) -> list[str]:
+        """What the run recorded that its score does not show."""
+        notes = {
+            "This rollout failed: the run recorded an error or a timeout. It is scored as saved.": (
+                self.failed
+            ),
+            "The run recorded that the token limit ended this reply.": self.hit_limit,
         }
+        return [note for note, applies in notes.items() if applies]
 
 
-def _parse_saved_messages(cells: dict[str, Any]) -> bool:
-    """In a CSV file, a list of messages can only have been saved as text."""
-    parsed = parse_literal(cells["completion"]) if "role" in cells["completion"] else None
-    if isinstance(parsed, list) and all(isinstance(m, dict) and "role" in m for m in parsed):
-        cells["completion"] = parsed
-        return True
-    return False
+class Batch(NamedTuple):
+    """The fields of Rollout, as lists."""
+
+    rows: list[int]
+    replies: list[str]
+    golds: list[str]
+    ids: list[str | None]
+    groups: list[str | None]
+    examples: list[str | None]
+    steps: list[int | None]
+    is_eval: list[bool]
+    prompts: list[Any]
+    infos: list[dict[str, Any]]
+    models: list[str | None]
+    failed: list[bool]
+    hit_limit: list[bool]
+    follows_reasoning: list[bool]
+
+    def at(self, index: int) -> Rollout:
+        return Rollout._make(column[index] for column in self)
+
+    def rollouts(self) -> Iterator[Rollout]:
+        return map(Rollout._make, zip(*self, strict=True))
+
+    def as_scored(self) -> Sequence[Reply]:
+        if any(self.follows_reasoning):
+            return [rollout.as_scored() for rollout in self.rollouts()]
+        return self.replies
 
 
-def _rollout(row: int, cells: dict[str, Any], owner: AnyTask) -> Rollout:
-    _NEEDS.check("the row", cells)
-    answer, completion = cells["answer"], cells["completion"]
-    info = cells.get("info")
-    info = parse_literal(info) if isinstance(info, str) else info
-    info = info if isinstance(info, dict) else {}
-    own_id = _first(info.get("id"), *map(cells.get, owner.id_columns))
-    own_id = own_id and owner.plain_id(own_id)
-    # A plain `id` may name the rollout and not its prompt, so it is the last resort.
-    group = (
-        _first(cells.get("group"), cells.get("example_id"), own_id)
-        or _digest(cells.get("prompt"))
-        or _first(cells.get("id"))
-    )
-    return Rollout(
-        row,
-        owner,
-        reply_text(None if is_null(completion) else completion),
-        owner.read_gold(answer),
-        own_id or _first(cells.get("id")),
-        group,
-        info,
-        failed=bool(cells.get("error")) and not is_null(cells["error"]),
-    )
+class Parser:
+    """Makes batches of rows that are in our columns. One bad row fails its whole batch."""
+
+    def __init__(self, task: AnyTask | None) -> None:
+        self.task = task
+        self._ownership = Ownership(task)
+        self._known_gold = lru_cache(maxsize=4096)(self._gold)
+        self._known_id = lru_cache(maxsize=4096)(self._id)
+
+    def batch(
+        self, rows: list[Cells], numbers: Iterable[int], columns: Set[str], defaults: Cells
+    ) -> Batch | None:
+        """Rows of other environments are left out. `defaults` stand in for missing cells."""
+        golds = self._golds(rows, columns)
+        if None in golds:
+            rows, numbers = list(compress(rows, golds)), compress(numbers, golds)
+            if not (golds := list(filter(None, golds))):
+                return None
+        assert self.task is not None
+        table = _Table(rows, columns, defaults)
+        replies, follows_reasoning = _replies(table)
+        infos = table.column("info", info_in, NO_INFO)
+        own_ids = table.names(OWN_ID, read=self._own_id)
+        if "info" in columns:
+            own_ids = _or_else(own_ids, lambda: [self._own_id(info.get("id")) for info in infos])
+        id_columns = self.task.id_columns
+        own_ids = _or_else(own_ids, lambda: table.names(*id_columns, read=self._own_id))
+        plain_ids = table.names("id", read=self._own_id)
+        # A plain `id` may name the rollout and not its prompt, so it is the last resort.
+        groups = _or_else(
+            table.names("group", "example_id"),
+            lambda: own_ids,
+            lambda: _digests(table.cells("prompt")) if "prompt" in columns else plain_ids,
+            lambda: plain_ids,
+        )
+        return Batch(
+            rows=list(numbers),
+            replies=replies,
+            golds=golds,
+            ids=_or_else(own_ids, lambda: plain_ids),
+            groups=groups,
+            examples=_or_else(own_ids, lambda: groups),
+            steps=table.column("step", step_in, None),
+            is_eval=table.column("part", lambda cell: cell == "eval", False),
+            prompts=table.cells("prompt"),
+            infos=infos,
+            models=table.names("model"),
+            failed=table.flags("error", "failed", "is_timeout"),
+            hit_limit=_or_else(
+                table.column("finish_reason", _is_token_limit, False),
+                lambda: table.flags("is_truncated"),
+            ),
+            follows_reasoning=_or_else(follows_reasoning, lambda: table.flags("follows_reasoning")),
+        )
+
+    def _golds(self, rows: list[Cells], columns: Set[str]) -> list[Any]:
+        cells = list(map(dict.get, rows, repeat("answer"), repeat(_ABSENT)))
+        if _ABSENT in cells:
+            _NEEDS.check("the row", rows[cells.index(_ABSENT)])
+        naming = [
+            list(map(dict.get, rows, repeat(name))) if name in columns else [None] * len(rows)
+            for name in (NAMING_COLUMNS if not columns.isdisjoint(NAMING_COLUMNS) else ())
+        ]
+        try:
+            return list(map(self._known_gold, cells, *naming))
+        except TypeError:  # A cell that is a mapping cannot be looked up.
+            return list(map(self._gold, cells, *naming))
+
+    def _gold(self, cell: Any, *naming: Any) -> str | None:
+        cells = dict(zip(NAMING_COLUMNS, naming, strict=False), answer=cell)
+        if (owner := self._ownership.owner_of(cells)) is None:
+            return None
+        self.task = owner
+        return owner.read_gold(cell)
+
+    def _own_id(self, cell: Any) -> str | None:
+        return self._known_id(cell) if type(cell) is str else self._id(cell)
+
+    def _id(self, cell: Any) -> str | None:
+        assert self.task is not None
+        return (name := name_in(cell)) and self.task.plain_id(name)
 
 
-def _first(*cells: Any) -> str | None:
-    texts = (str(cell).strip() for cell in cells if not is_null(cell))
-    return next(filter(None, texts), None)
+class _Table(NamedTuple):
+    rows: list[Cells]
+    columns: Set[str]
+    defaults: Cells
+
+    def cells(self, name: str) -> list[Any]:
+        default = self.defaults.get(name)
+        if name not in self.columns:
+            return [default] * len(self.rows)
+        cells = list(map(dict.get, self.rows, repeat(name)))
+        return cells if default is None else [default if c is None else c for c in cells]
+
+    def column(self, name: str, read: Callable[[Any], T], absent: T) -> list[T]:
+        if name not in self.columns and name not in self.defaults:
+            return [absent] * len(self.rows)
+        cells = self.cells(name)
+        if not set(map(type, cells)) <= {str, int, type(None)}:
+            return list(map(read, cells))
+        # Neighbours mostly repeat each other.
+        values = {cell: read(cell) for cell in set(cells)}
+        return list(map(values.__getitem__, cells))
+
+    def names(self, *columns: str, read: Callable[[Any], str | None] = name_in) -> list[str | None]:
+        """In each row, the first of these that it has."""
+        return self._first(columns, read, None)
+
+    def flags(self, *columns: str) -> list[bool]:
+        return self._first(columns, flag_in, False)
+
+    def _first(self, columns: Sequence[str], read: Callable[[Any], T], absent: T) -> list[T]:
+        values = [absent] * len(self.rows)
+        for name in columns:
+            if name in self.columns or name in self.defaults:
+                values = _or_else(values, partial(self.column, name, read, absent))
+        return values
 
 
-def _digest(prompt: Any) -> str | None:
-    if not prompt:
-        return None
-    return blake2b(json.dumps(prompt, default=str).encode(), digest_size=8).hexdigest()
+def _or_else(values: list[T], *fallbacks: Callable[[], list[T]]) -> list[T]:
+    """Fills the gaps from each fallback in turn, and calls none that is not needed."""
+    for fallback in fallbacks:
+        if all(values):
+            break
+        others = fallback()
+        values = [a or b for a, b in zip(values, others, strict=True)] if any(values) else others
+    return values
+
+
+def _replies(table: _Table) -> tuple[list[str], list[bool]]:
+    cells: list[Any] = list(map(dict.get, table.rows, repeat("completion"), repeat(_ABSENT)))
+    if set(map(type, cells)) == {str} and not any(map(may_be_messages, cells)):
+        return cells, [False] * len(cells)
+    if _ABSENT in cells:
+        _NEEDS.check("the row", table.rows[cells.index(_ABSENT)])
+    read = [
+        (cell, False) if is_verbatim and isinstance(cell, str) else saved_reply(cell)
+        for cell, is_verbatim in zip(cells, table.cells(VERBATIM), strict=True)
+    ]
+    return [text for text, _ in read], [follows for _, follows in read]
+
+
+def _is_token_limit(reason: Any) -> bool:
+    return isinstance(reason, str) and reason.strip().lower() in _TOKEN_LIMIT
+
+
+def _digests(prompts: Sequence[Any]) -> list[str | None]:
+    digests: list[str | None] = []
+    for index, prompt in enumerate(prompts):
+        if index and prompt == prompts[index - 1]:
+            digests.append(digests[-1])
+        elif not (prompt := saved_prompt(prompt)):
+            digests.append(None)
+        else:
+            text = json.dumps(prompt, default=str)
+            digests.append(blake2b(text.encode(), digest_size=8).hexdigest())
+    return digests

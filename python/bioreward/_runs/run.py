@@ -1,147 +1,93 @@
-"""One pass over a file, feeding the summary and every output."""
+"""One run, read and scored."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
-from itertools import chain
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator
+from functools import cached_property
 
-from bioreward._base.figures import Submission
+import numpy as np
+
+from bioreward._base.figures import Array
 from bioreward._base.log import logger
-from bioreward._base.outputs import Outputs
-from bioreward._base.table import Table
-from bioreward._base.task import AnyTask
-from bioreward._runs.choice import ScoringChoice
-from bioreward._runs.report import Report
-from bioreward._runs.rollouts import Rollout, read_rollouts
-from bioreward._runs.scored_file import scored_columns, scored_file
-from bioreward._runs.summary import summary_tables
-from bioreward._runs.tally import Tally
-
-_BATCH_ROWS = 2048
-_BATCH_CHARS = 16 << 20
-_SKIPS_LOGGED = 5
+from bioreward._runs.reader import Reader
+from bioreward._runs.rollouts import Rollout
+from bioreward._runs.samples import AnswerSample, ExampleSample
+from bioreward._runs.scored import Grader, Scored
+from bioreward._runs.standing import Standing, baselines_on, standing
+from bioreward._runs.tally import Keys, Tally
 
 
-@dataclass(frozen=True)
-class Destinations:
-    scored: Path | None
-    report: Path | None
-    submission: Path | None
+class Run:
+    """Its figures are known once `batches` has been gone through."""
 
+    def __init__(self, reader: Reader, grader: Grader) -> None:
+        self.reader, self.grader = reader, grader
+        self.tally = Tally(grader.scorers, grader.weights)
+        self.answers = AnswerSample(grader.habits)
+        self._examples = ExampleSample()
 
-class Scored(NamedTuple):
-    summary: dict[str, Any]
-    tables: list[Table]
+    def batches(self) -> Iterator[tuple[Scored, Keys]]:
+        for batch in self.reader.batches():
+            scored = self.grader.score(batch)
+            keys = self.tally.add(scored)
+            self.answers.add(scored, keys)
+            self._examples.add(scored, keys)
+            yield scored, keys
 
+    def again(self, positions: Collection[int]) -> Iterator[tuple[int, Rollout]]:
+        """These rollouts, in order. They are read anew, so that no text need be held for long."""
+        wanted, start = sorted(set(positions), reverse=True), 0
+        pieces = self.reader.pieces(on_bad_row=lambda row, error: None)
+        while wanted:
+            # Whatever there is to say about the files has been said.
+            was_disabled, logger.disabled = logger.disabled, True
+            try:
+                piece = next(pieces, None)
+            finally:
+                logger.disabled = was_disabled
+            if piece is None:
+                raise self._changed()
+            while wanted and wanted[-1] < start + len(piece.rows):
+                rollout = piece.at((position := wanted.pop()) - start)
+                if not self.tally.holds(position, rollout):
+                    raise self._changed()
+                yield position, rollout
+            start += len(piece.rows)
 
-def rescore(
-    path: Path,
-    task: AnyTask | None,
-    choice: ScoringChoice,
-    wanted: Destinations,
-    *,
-    skip_bad: bool,
-    on_progress: Callable[[int], object],
-) -> Scored:
-    """If it raises, no output file is created or changed."""
-    reader = _Reader(path, task, skip_bad)
-    batches = reader.batches()
-    if not (first_batch := next(batches, None)):
-        of_task = f" of {task.id}" if task else ""
-        raise ValueError(f"{path} has no rollouts{of_task} that can be scored")
-    task = first_batch[0].task
-    scorings = choice.scorings(task, default_profiles=task.profiles[:1])
-    scorers = {name: scoring.scorer() for name, scoring in scorings.items()}
-    profile = next(iter(scorers))
-    tally, figures, report = Tally(list(scorers)), task.figures(scorers[profile]), Report(scorings)
+    def _changed(self) -> ValueError:
+        return ValueError(f"{self.reader.name} changed while it was read")
 
-    with Outputs([path, *scorings[profile].inputs()]) as outputs, ExitStack() as files:
-        write = wanted.scored and files.enter_context(scored_file(wanted.scored, outputs))
-        report_path = wanted.report and outputs.stage(wanted.report)
-        submission = wanted.submission and _FirstOfEach(
-            files.enter_context(task.submission(wanted.submission, scorers[profile], outputs))
-        )
-        for batch in chain([first_batch], batches):
-            replies, golds = [each.reply for each in batch], [each.gold for each in batch]
-            scores = {name: scorer.score_batch(replies, golds) for name, scorer in scorers.items()}
-            tally.add(batch, scores)
-            figures.add(replies, golds)
-            if write:
-                write(scored_columns(batch, scores))
-            if report_path:
-                report.add(batch, scores[profile].rewards)
-            if submission:
-                submission.add(batch)
-            on_progress(len(batch))
+    @cached_property
+    def _baselines(self) -> tuple[dict[str, Array], Array, Array]:
+        """Their rewards on the sample; the rollouts of its examples; and which example each is."""
+        examples = self._examples.examples()
+        sampled, keys = np.array(list(examples)), self.tally.keys.examples
+        order = np.argsort(sampled)
+        nearest = order[np.searchsorted(sampled[order], keys).clip(max=len(order) - 1)]
+        rollouts = np.flatnonzero(sampled[nearest] == keys)
+        return baselines_on(list(examples.values()), self.grader), rollouts, nearest[rollouts]
 
-        summary = {"environment": task.id, "skipped": reader.skipped} | tally.summary()
-        summary |= figures.summary(has_groups=bool(summary["groups"]))
-        tables = list(summary_tables(summary, figures))
-        if report_path:
-            page = report.render(path, summary, tables, tally.rewards[profile])
-            report_path.write_text(page, "utf-8")
-        if submission and submission.passed_over:
-            logger.warning(
-                "the submission has each example's first rollout, and leaves out %d later ones",
-                submission.passed_over,
-            )
-    return Scored(summary, tables)
+    def baseline_means(self) -> dict[str, float]:
+        """Each policy's reward, had it been given this run's prompts. The best comes first."""
+        baselines, _, examples = self._baselines
+        means = {name: float(rewards[examples].mean()) for name, rewards in baselines.items()}
+        return dict(sorted(means.items(), key=lambda item: -round(item[1], 12)))
 
+    def baseline_by_step(self, policy: str) -> list[float | None]:
+        """By position in the tally's steps. None where a step has no example of the sample."""
+        baselines, rollouts, examples = self._baselines
+        steps, count = self.tally.keys.steps[rollouts], len(self.tally.steps)
+        sums = np.bincount(steps, baselines[policy][examples], count).tolist()
+        sizes = np.bincount(steps, minlength=count).tolist()
+        return [total / size if size else None for total, size in zip(sums, sizes, strict=True)]
 
-class _Reader:
-    def __init__(self, path: Path, task: AnyTask | None, skip_bad: bool) -> None:
-        self._path = path
-        self._task = task
-        self._skip_bad = skip_bad
-        self.skipped = 0
+    @cached_property
+    def standing(self) -> Standing | None:
+        """At the latest steps."""
+        baselines, rollouts, examples = self._baselines
+        is_latest = self.tally.is_latest(self.tally.keys.steps[rollouts])
+        sums = np.bincount(examples, self.tally.reward[rollouts] * is_latest)
+        return standing(baselines, sums, np.bincount(examples, is_latest))
 
-    def batches(self) -> Iterator[list[Rollout]]:
-        batch, chars, others = [], 0, 0
-        for rollout in read_rollouts(self._path, self._task):
-            if rollout is None:
-                others += 1
-                continue
-            if isinstance(rollout, ValueError):
-                self._skip(rollout)
-                continue
-            batch.append(rollout)
-            chars += len(rollout.reply)
-            if len(batch) == _BATCH_ROWS or chars >= _BATCH_CHARS:
-                yield batch
-                batch, chars = [], 0
-        if others:
-            logger.info("%s: left out %d rollouts of other environments", self._path, others)
-        if batch:
-            yield batch
-
-    def _skip(self, error: ValueError) -> None:
-        if not self._skip_bad:
-            raise ValueError(f"{error}; --skip-bad passes over such rows")
-        self.skipped += 1
-        if self.skipped <= _SKIPS_LOGGED:
-            logger.warning("skipped %s", error)
-
-
-class _FirstOfEach:
-    """A submission has one answer for each example. The best rollout would have to peek at gold."""
-
-    def __init__(self, submission: Submission) -> None:
-        self._submission = submission
-        self._seen: set[str] = set()
-        self.passed_over = 0
-
-    def add(self, batch: Sequence[Rollout]) -> None:
-        firsts = {}
-        for rollout in batch:
-            if rollout.id is None:
-                raise ValueError(
-                    f"a submission needs an `id` in every row; row {rollout.row} has none"
-                )
-            if rollout.id not in self._seen:
-                self._seen.add(rollout.id)
-                firsts[rollout.id] = rollout
-        self.passed_over += len(batch) - len(firsts)
-        replies, golds = [r.reply for r in firsts.values()], [r.gold for r in firsts.values()]
-        self._submission.add(list(firsts), replies, golds)
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the baselines leave out any example."""
+        return len(self._baselines[1]) < len(self.tally)

@@ -1,97 +1,171 @@
-"""The summary of a file, kept in a few bytes for each rollout."""
+"""What is kept of a run: sums for each step, and a few numbers for each rollout."""
 
 from array import array
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import combinations
-from math import fsum
-from statistics import NormalDist
-from typing import Any
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bioreward._native import STATUSES, BatchScore
-from bioreward._runs.rollouts import Rollout
+from bioreward._base.figures import Array
+from bioreward._runs.rollouts import Batch, Rollout
+from bioreward._runs.scored import Scored
+from bioreward._runs.statistics import Keyed
 
-# Rewards closer than this differ only by rounding.
-_TIE = 1e-12
+
+class Step(NamedTuple):
+    number: int | None
+    is_eval: bool
+
+
+class Sums(NamedTuple):
+    counts: dict[str, float]
+    """`rollouts`, `reward`, `failed_reward`, `reply_length` and the flags of Scored."""
+    metrics: dict[str, float]
+    addends: Array
+
+    def mean(self, name: str) -> float:
+        return self.counts[name] / self.counts["rollouts"]
+
+    def metric_means(self) -> dict[str, float]:
+        return {name: total / self.counts["rollouts"] for name, total in self.metrics.items()}
+
+
+class Keys(NamedTuple):
+    """For each rollout of a batch."""
+
+    examples: Array
+    steps: Array
+    """Positions in Tally.steps."""
 
 
 class Tally:
-    def __init__(self, profiles: Sequence[str]) -> None:
-        self.rewards = {profile: array("d") for profile in profiles}
-        self._group_hashes = array("q")
-        self._metric_sums: dict[str, float] = {}
-        self._statuses = Counter(dict.fromkeys(STATUSES, 0))
-        self._failed = 0
+    def __init__(self, profiles: Iterable[str], weighted: Iterable[str]) -> None:
+        self.steps: dict[Step, int] = {}
+        self.models: dict[str, None] = {}
+        self._rewards = {profile: array("d") for profile in profiles}
+        self._weighted = {metric: array("d") for metric in weighted}
+        self._examples, self._groups, self._steps = array("q"), array("q"), array("i")
+        self._failed = array("b")
+        self._sums: dict[int, Array] = {}
+        self._counted: list[str] = []
+        self._metrics: list[str] = []
 
-    def add(self, rollouts: Sequence[Rollout], scores: Mapping[str, BatchScore]) -> None:
-        for profile, batch in scores.items():
-            self.rewards[profile].extend(batch.rewards)
-        first = next(iter(scores.values()))
-        for name, values in first.metrics.items():
-            self._metric_sums[name] = self._metric_sums.get(name, 0) + fsum(values)
-        self._statuses.update(first.statuses)
-        self._failed += sum(rollout.failed for rollout in rollouts)
-        # With gold in the key, runs that were joined end to end do not share groups by number.
-        self._group_hashes.extend(hash((each.group or each.row, each.gold)) for each in rollouts)
+    def __len__(self) -> int:
+        return len(self._steps)
 
-    def summary(self) -> dict[str, Any]:
-        groups = _Groups(np.asarray(self._group_hashes))
-        rewards = {profile: np.asarray(values) for profile, values in self.rewards.items()}
-        profiles = {
-            profile: {
-                "reward": float(values.mean()),
-                "reward_interval": groups.interval_of_mean(values),
-                "zero_variance_share": groups.share_without(~groups.is_best(values)),
-            }
-            for profile, values in rewards.items()
-        }
-        disagreements = [
-            {
-                "profiles": [a, b],
-                "share": groups.share_without(
-                    groups.is_best(rewards[a]) & groups.is_best(rewards[b])
-                ),
-            }
-            for a, b in combinations(rewards, 2)
+    def add(self, scored: Scored) -> Keys:
+        batch, count = scored.batch, len(scored.statuses)
+        steps = self._step_positions(batch)
+        examples = groups = _hashes(batch.examples, batch)
+        if batch.groups != batch.examples:
+            groups = _hashes(batch.groups, batch)
+        additions: list[tuple[array[Any], Array]] = [
+            (self._examples, examples),
+            (self._groups, groups + steps),
+            (self._steps, steps),
+            (self._failed, scored.flags["failed"]),
+            *((self._rewards[name], scored.rewards[name]) for name in self._rewards),
+            *((self._weighted[name], scored.metrics[name]) for name in self._weighted),
         ]
-        count = len(self._group_hashes)
-        return {
-            "count": count,
-            **next(iter(profiles.values())),
-            "groups": int(groups.has_several.sum()),
-            "failed": self._failed,
-            "metrics": {name: total / count for name, total in self._metric_sums.items()},
-            "statuses": dict(self._statuses),
-            "profiles": profiles,
-            "different_best": disagreements,
+        for kept, values in additions:
+            kept.frombytes(values.tobytes())
+        self.models |= dict.fromkeys(filter(None, batch.models))
+
+        counts = scored.flags | {
+            "rollouts": np.ones(count),
+            "reward": scored.reward,
+            "failed_reward": scored.reward * scored.flags["failed"],
+            "reply_length": np.fromiter(map(len, batch.replies), float, count),
         }
+        self._counted, self._metrics = list(counts), list(scored.metrics)
+        columns = np.vstack([*counts.values(), *scored.metrics.values(), scored.addends.T])
+        by_step = Keyed(steps)
+        for step, sums in zip(by_step.keys.tolist(), by_step.sums(columns.T), strict=True):
+            self._sums[step] = self._sums.get(step, 0) + sums
+        return Keys(examples, steps)
+
+    def holds(self, position: int, rollout: Rollout) -> bool:
+        return self._examples[position] == hash((rollout.example or rollout.row, rollout.gold))
+
+    def sums(self, steps: Iterable[Step] | None = None) -> Sums:
+        chosen = self.steps if steps is None else steps
+        row = np.sum([self._sums[self.steps[step]] for step in chosen], axis=0)
+        counts, metrics, addends = np.split(
+            row, np.cumsum([len(self._counted), len(self._metrics)])
+        )
+        return Sums(
+            dict(zip(self._counted, counts.tolist(), strict=True)),
+            dict(zip(self._metrics, metrics.tolist(), strict=True)),
+            addends,
+        )
+
+    def series(self, *, is_eval: bool) -> list[Step]:
+        return sorted(s for s in self.steps if s.number is not None and s.is_eval == is_eval)
+
+    def curve(self) -> list[Step]:
+        """The training steps in order, or the evaluation steps if there are no others."""
+        return self.series(is_eval=False) or self.series(is_eval=True)
+
+    def quarters(self) -> tuple[list[Step], list[Step]] | None:
+        """The first and the last quarter of the curve, if there is one."""
+        curve = self.curve()
+        size = -(-len(curve) // 4)
+        return (curve[:size], curve[-size:]) if len(curve) > 1 else None
+
+    def latest(self) -> list[Step]:
+        """The steps by which the policy is judged: how it began would hide how it ended."""
+        quarters = self.quarters()
+        return quarters[1] if quarters else list(self.steps)
+
+    def is_latest(self, steps: Array) -> Array:
+        return np.isin(steps, [self.steps[step] for step in self.latest()])
+
+    @property
+    def rewards(self) -> dict[str, Array]:
+        return _as_numpy(self._rewards)
+
+    @property
+    def reward(self) -> Array:
+        return next(iter(self.rewards.values()))
+
+    @property
+    def weighted(self) -> dict[str, Array]:
+        return _as_numpy(self._weighted)
+
+    @property
+    def failed(self) -> Array:
+        return np.frombuffer(self._failed, bool)
+
+    @property
+    def keys(self) -> Keys:
+        return Keys(np.asarray(self._examples), np.asarray(self._steps))
+
+    @cached_property
+    def groups(self) -> Keyed:
+        """A group is one prompt at one step."""
+        return Keyed(np.asarray(self._groups))
+
+    @cached_property
+    def examples(self) -> Keyed:
+        return Keyed(self.keys.examples)
+
+    def _step_positions(self, batch: Batch) -> Array:
+        count = len(batch.steps)
+        if batch.steps.count(batch.steps[0]) == count and not any(batch.is_eval):
+            position = self.steps.setdefault(Step(batch.steps[0], False), len(self.steps))
+            return np.full(count, position, np.int32)
+        pairs = list(zip(batch.steps, batch.is_eval, strict=True))
+        for pair in dict.fromkeys(pairs):
+            self.steps.setdefault(Step(*pair), len(self.steps))
+        return np.fromiter(map(self.steps.__getitem__, pairs), np.int32, count)  # type: ignore[arg-type]
 
 
-class _Groups:
-    def __init__(self, keys: NDArray[np.int64]) -> None:
-        _, self._index, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-        self.has_several = sizes > 1
+def _hashes(names: list[str | None], batch: Batch) -> Array:
+    """With gold in the key, runs that were joined end to end do not share groups by number."""
+    keys = names if all(names) else [n or row for n, row in zip(names, batch.rows, strict=True)]
+    return np.fromiter(map(hash, zip(keys, batch.golds, strict=True)), np.int64, len(names))
 
-    def is_best(self, rewards: NDArray[np.float64]) -> NDArray[np.bool_]:
-        best = np.full(len(self.has_several), -np.inf)
-        np.maximum.at(best, self._index, rewards)
-        return np.asarray(rewards >= best[self._index] - _TIE)
 
-    def share_without(self, marked: NDArray[np.bool_]) -> float | None:
-        """Of the groups of two or more, the share in which no rollout is marked."""
-        if not self.has_several.any():
-            return None
-        return float((np.bincount(self._index, weights=marked) == 0)[self.has_several].mean())
-
-    def interval_of_mean(self, rewards: NDArray[np.float64]) -> list[float] | None:
-        """95%, with the error clustered by group: rollouts of one prompt are not independent."""
-        if (count := len(self.has_several)) < 2:
-            return None
-        mean = float(rewards.mean())
-        residuals = np.bincount(self._index, weights=rewards - mean)
-        error = float(np.sqrt((residuals**2).sum() * count / (count - 1))) / len(rewards)
-        margin = NormalDist().inv_cdf(0.975) * error
-        return [mean - margin, mean + margin]
+def _as_numpy(columns: Mapping[str, "array[float]"]) -> dict[str, Array]:
+    return {name: np.asarray(values) for name, values in columns.items()}

@@ -14,7 +14,7 @@ import click
 
 from bioreward._base.text import printable, shortened
 from bioreward._native import __version__
-from bioreward.cli import _audit, _demo, _explain, _export, _score
+from bioreward.cli import _audit, _compare, _demo, _explain, _export, _score
 from bioreward.cli._task_commands import for_each_task, with_scoring
 
 __all__ = ["main"]
@@ -26,6 +26,7 @@ def _commands() -> click.Command:
         commands=[
             _demo.demo,
             with_scoring(_score.score),
+            with_scoring(_compare.compare),
             with_scoring(_explain.explain),
             for_each_task(with_scoring(_audit.audit)),
             for_each_task(_export.export),

@@ -1,18 +1,39 @@
 """Results on stdout, progress on stderr. No text is ever read as markup."""
 
 import json
+import shutil
 import sys
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from bioreward._base.table import Table
+from bioreward._base.text import printable
+
+_TEXT_WIDTH = 100
 
 
 def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
+
+
+def print_text(text: str, indent: str = "") -> None:
+    """A paragraph. Only a terminal gets it wrapped: a pipe may be searched for a sentence."""
+    text = printable(text)
+    if sys.stdout.isatty():
+        width = min(_TEXT_WIDTH, shutil.get_terminal_size().columns) - len(indent)
+        text = textwrap.fill(text, max(width, 20), break_on_hyphens=False)
+    click.echo(textwrap.indent(text, indent))
+
+
+def print_findings(title: str, findings: Sequence[Mapping[str, str]]) -> None:
+    click.secho(f"\n{title}{'' if findings else ': none'}", bold=True)
+    for finding in findings:
+        click.secho(f" {finding['code']}", fg="yellow")
+        print_text(finding["message"], indent="   ")
 
 
 def print_table(table: Table) -> None:
@@ -27,7 +48,7 @@ def print_table(table: Table) -> None:
         Column(corner, overflow="fold"), *columns, box=box.SIMPLE_HEAD, show_edge=False
     )
     for row in table.rows:
-        drawn.add_row(*row)
+        drawn.add_row(*map(printable, row))
     # A pipe has no width, and the default of 80 would fold the cells.
     width = None if sys.stdout.isatty() else 200
     console = Console(markup=False, emoji=False, highlight=False, width=width)
@@ -38,6 +59,9 @@ def print_table(table: Table) -> None:
 @contextmanager
 def progress(what: str) -> Iterator[Callable[[int], None]]:
     """Yields a function that counts items as done. Shows nothing unless stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda count: None
+        return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
@@ -47,7 +71,6 @@ def progress(what: str) -> Iterator[Callable[[int], None]]:
         TimeElapsedColumn(),
         console=Console(stderr=True),
         transient=True,
-        disable=not sys.stderr.isatty(),
     ) as bar:
         task = bar.add_task(what, total=None)
         yield lambda count: bar.advance(task, count)

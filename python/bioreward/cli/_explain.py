@@ -5,48 +5,42 @@ from pathlib import Path
 
 import click
 
-from bioreward._base.task import AnyTask
 from bioreward._runs.choice import ScoringChoice
-from bioreward._runs.rollouts import Rollout, read_rollouts
+from bioreward._runs.reader import Reader, Reading
 from bioreward.cli._console import print_json
-from bioreward.cli._flags import INPUT_FILE, environment_option, json_option
+from bioreward.cli._flags import json_option
+from bioreward.cli._reading import RUN_PATH, with_reading
 
 
 @click.command()
-@click.argument("file", type=INPUT_FILE)
-@click.option(
-    "--row", type=int, help="Which row of the file, counting from 1.  [default: the first]"
-)
-@environment_option
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=RUN_PATH)
+@click.option("--row", type=int, help="Which row, counting from 1.  [default: the first]")
 @json_option
+@with_reading
 def explain(
-    file: Path, row: int | None, task: AnyTask | None, as_json: bool, choice: ScoringChoice
+    paths: tuple[Path, ...],
+    row: int | None,
+    as_json: bool,
+    reading: Reading,
+    free_text: bool,
+    choice: ScoringChoice,
 ) -> None:
-    """Show why one saved rollout earned its reward."""
-    rollout = _find(file, row, task)
-    scorings = choice.scorings(rollout.task, default_profiles=rollout.task.profiles[:1])
-    if len(scorings) > 1:
+    """Show why one saved rollout earned its reward. It reads what `score` reads."""
+    from bioreward._runs.scored import Grader
+
+    reader = Reader(paths, reading)
+    task, rollout = reader.find(row)
+    grader = Grader(task, choice, free_text=free_text)
+    if len(grader.scorers) > 1:
         raise click.UsageError("explain takes one --profile, or --reward-weights")
-    [scoring] = scorings.values()
-    explanation = scoring.scorer().explain(rollout.reply, rollout.gold)
+    grader.check_settings([rollout.row], [rollout.info])
+    explanation = grader.scorer.explain(rollout.as_scored(), rollout.gold)
     if as_json:
-        print_json(
-            {"row": rollout.row, "id": rollout.id, "gold": rollout.gold} | asdict(explanation)
-        )
+        own = {name: getattr(rollout, name) for name in ("row", "id", "step", "gold", "failed")}
+        print_json(own | {"notes": rollout.notes()} | asdict(explanation))
         return
+    for note in rollout.notes():
+        click.echo(note)
+    step = "" if rollout.step is None else f", step {rollout.step}"
     gold = "" if explanation.aspects else f", gold {rollout.gold}"
-    click.echo(f"row {rollout.row}{gold}: {explanation}")
-
-
-def _find(file: Path, row: int | None, task: AnyTask | None) -> Rollout:
-    count = 0
-    for count, rollout in enumerate(read_rollouts(file, task), 1):
-        if count == row or (row is None and rollout is not None):
-            if isinstance(rollout, ValueError):
-                raise rollout
-            if rollout is None:
-                raise ValueError(f"row {row} of {file} belongs to another environment")
-            return rollout
-    if row is None:
-        raise ValueError(f"{file} has no rollouts" + (f" of {task.id}" if task else ""))
-    raise ValueError(f"there is no row {row}: {file} has {count} rollouts, counted from 1")
+    click.echo(f"row {rollout.row}{step}{gold}: {explanation}")

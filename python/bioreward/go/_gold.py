@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, TypeAlias
 
+from pydantic_core import from_json
+
 from bioreward._native import GoGold
-from bioreward._readers.cells import parse_literal
+from bioreward._readers.literals import parse_literal
 from bioreward.go._profiles import ASPECTS
 
 AnyGoGold: TypeAlias = GoGold | Mapping[str, Iterable[str] | None] | str
@@ -13,6 +16,13 @@ AnyGoGold: TypeAlias = GoGold | Mapping[str, Iterable[str] | None] | str
 
 def looks_like_gold(cell: Any) -> bool:
     return isinstance(cell, str | Mapping) and any(aspect in cell for aspect in ASPECTS)
+
+
+@lru_cache(maxsize=4096)
+def aspects_with_gold(gold: str) -> int:
+    """A bit for each of ASPECTS, the lowest first."""
+    lists = from_json(gold)
+    return sum(1 << bit for bit, aspect in enumerate(ASPECTS) if lists.get(aspect))
 
 
 def saved_gold(cell: Any) -> str:

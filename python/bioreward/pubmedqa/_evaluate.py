@@ -1,30 +1,51 @@
 """Accuracy and macro-F1, as PubMedQA reports them."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import NormalDist
 from typing import Any
 
-from bioreward._base.figures import Figures
-from bioreward._base.scorer import Reply, Scorer
+from bioreward._base.figures import Array, Figures
+from bioreward._base.scorer import Markers, Reply, Scorer
 from bioreward._base.table import Table
 from bioreward.pubmedqa._profiles import LABELS
 from bioreward.pubmedqa._scorer import PubMedQAScorer
 
 UNANSWERED = "unanswered"
+_ANSWERS = (*LABELS, UNANSWERED)
+
+MEANINGS = {
+    "correct_label": "The label is the experts' label",
+    "format_reward": "There is exactly one <answer> block, and it holds yes, no or maybe",
+    **{f"answered_{label}": f"The label is {label}" for label in LABELS},
+    "accuracy": "The share of labels that are right",
+    "macro_f1": "The mean of the three labels' F1, which a model that never says maybe cannot fake",
+}
 
 
 def evaluate(
-    replies: Iterable[Reply], golds: Iterable[str], *, require_reasoning_end: bool = False
+    replies: Iterable[Reply],
+    golds: Iterable[str],
+    *,
+    require_reasoning_end: bool = False,
+    reasoning_markers: Markers | None = None,
 ) -> dict[str, Any]:
     """`count`, `accuracy`, `accuracy_interval` (Wilson, 95%), `macro_f1` and `confusion`.
 
-    Give one reply for each question. `confusion[gold][answer]` counts the three labels and
-    "unanswered", which is wrong, and is not a class in `macro_f1`.
+    `confusion[gold][answer]` counts the three labels and "unanswered", which is wrong, and is not
+    a class in `macro_f1`.
+
+    Args:
+        replies: one reply for each question, in any form that `PubMedQAScorer` takes.
+        golds: each question's label: "yes", "no" or "maybe".
+        require_reasoning_end: a reply that does not show the end of its reasoning is unanswered.
+        reasoning_markers: an (opener, closer) pair, for a model whose markers are not built in.
     """
-    figures = LabelFigures(PubMedQAScorer(require_reasoning_end=require_reasoning_end))
-    figures.add(replies, golds)
-    return figures.summary(has_groups=False)
+    scorer = PubMedQAScorer(
+        require_reasoning_end=require_reasoning_end, reasoning_markers=reasoning_markers
+    )
+    golds = list(golds)
+    sums = _confusions(golds, scorer.score_batch(replies, golds).metrics).sum(axis=0)
+    return LabelFigures().summary(sums, has_groups=False)
 
 
 def answered_labels(scorer: Scorer, replies: Iterable[Reply], golds: Iterable[str]) -> list[str]:
@@ -33,44 +54,55 @@ def answered_labels(scorer: Scorer, replies: Iterable[Reply], golds: Iterable[st
     return [LABELS[row.index(1)] if any(row) else UNANSWERED for row in flags]
 
 
+def _confusions(golds: Sequence[str], metrics: Mapping[str, Any]) -> Array:
+    """For each reply, the flattened confusion matrix of that reply alone."""
+    import numpy as np
+
+    answered = np.array([metrics[f"answered_{label}"] for label in LABELS])
+    answers = np.where(answered.any(axis=0), answered.argmax(axis=0), len(LABELS))
+    rows = np.fromiter(map(LABELS.index, golds), int, len(golds))
+    cells: Array = np.eye(len(LABELS) * len(_ANSWERS))[rows * len(_ANSWERS) + answers]
+    return cells
+
+
 class LabelFigures(Figures):
-    """`evaluate` on a stream."""
+    def addends(
+        self, replies: Sequence[Reply], golds: Sequence[str], metrics: Mapping[str, Array]
+    ) -> Array:
+        return _confusions(golds, metrics)
 
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
-        self._pairs: Counter[tuple[str, str]] = Counter()
-
-    def add(self, replies: Iterable[Reply], golds: Iterable[str]) -> None:
-        golds = list(golds)
-        answers = answered_labels(self._scorer, replies, golds)
-        self._pairs.update(zip(golds, answers, strict=True))
-
-    def summary(self, *, has_groups: bool) -> dict[str, Any]:
-        if not (count := self._pairs.total()):
+    def summary(self, sums: Array, *, has_groups: bool) -> dict[str, Any]:
+        if not (count := int(sums.sum())):
             raise ValueError("there are no replies to evaluate")
-        confusion = {
-            gold: {answer: self._pairs[gold, answer] for answer in (*LABELS, UNANSWERED)}
-            for gold in LABELS
-        }
-
-        def f1(label: str) -> float:
-            answered = sum(row[label] for row in confusion.values())
-            return 2 * confusion[label][label] / (answered + sum(confusion[label].values()) or 1)
-
-        accuracy = sum(confusion[label][label] for label in LABELS) / count
+        figures = self.compared(sums)
+        rows = sums.astype(int).reshape(len(LABELS), -1).tolist()
         return {
             "count": count,
-            "accuracy": accuracy,
+            "accuracy": figures["accuracy"],
             # It counts every rollout as a question of its own, which is far too narrow for groups.
-            "accuracy_interval": None if has_groups else _wilson_interval(accuracy, count),
-            "macro_f1": sum(map(f1, LABELS)) / len(LABELS),
-            "confusion": confusion,
+            "accuracy_interval": (
+                None if has_groups else _wilson_interval(figures["accuracy"], count)
+            ),
+            "macro_f1": figures["macro_f1"],
+            "confusion": {
+                gold: dict(zip(_ANSWERS, row, strict=True))
+                for gold, row in zip(LABELS, rows, strict=True)
+            },
         }
 
+    def compared(self, sums: Array) -> dict[str, float]:
+        matrix = sums.reshape(len(LABELS), -1)
+        right, answered = matrix.diagonal(), matrix.sum(axis=0)[: len(LABELS)]
+        f1 = 2 * right / (answered + matrix.sum(axis=1)).clip(min=1e-9)
+        return {"accuracy": float(right.sum() / sums.sum()), "macro_f1": float(f1.mean())}
+
     def tables(self, summary: Mapping[str, Any]) -> Iterator[Table]:
-        figures = {name: summary[name] for name in ("accuracy", "accuracy_interval", "macro_f1")}
+        names = ("accuracy", "accuracy_interval", "macro_f1")
+        figures = {name: summary[name] for name in names if summary[name] is not None}
         yield Table.of_values("Labels", "figure", "value", figures)
-        yield Table.of_mappings("Confusion matrix", "gold \\ answer", summary["confusion"])
+        rows = {gold: row for gold, row in summary["confusion"].items() if any(row.values())}
+        note = "Each row is the experts' label, and each column the model's."
+        yield Table.of_mappings("Confusion matrix", "gold \\ answer", rows, note)
 
 
 def _wilson_interval(share: float, count: int) -> list[float]:

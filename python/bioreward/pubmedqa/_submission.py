@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bioreward._base.log import logger
 from bioreward._base.outputs import Outputs
-from bioreward._base.scorer import Scorer
+from bioreward._base.scorer import Reply, Scorer
 from bioreward.pubmedqa._data import official_test_ids
 from bioreward.pubmedqa._evaluate import UNANSWERED, answered_labels
 
@@ -18,7 +18,7 @@ class _Submission:
     scorer: Scorer
     labels: dict[str, str] = field(default_factory=dict)
 
-    def add(self, ids: Sequence[str], replies: Sequence[str], golds: Sequence[str]) -> None:
+    def add(self, ids: Sequence[str], replies: Sequence[Reply], golds: Sequence[str]) -> None:
         answers = answered_labels(self.scorer, replies, golds)
         self.labels.update(zip(ids, answers, strict=True))
 
@@ -31,5 +31,7 @@ def pubmedqa_submission(path: Path, scorer: Scorer, outputs: Outputs) -> Iterato
     # A guess in their place would earn credit that the model did not.
     if unanswered := list(submission.labels.values()).count(UNANSWERED):
         logger.warning("%s: %d question(s) have no label and read %r", path, unanswered, UNANSWERED)
+    if unanswered == len(submission.labels):
+        logger.warning("%s: no reply gives a label, so the submission is empty", path)
     if submission.labels.keys() != official_test_ids():
         logger.warning("%s: these are not exactly the official 500 test questions", path)

@@ -1,8 +1,8 @@
-"""Writes one scored row for each rollout. The file can be scored again."""
+"""Writes a table a few rows at a time, in the format that its name asks for."""
 
 import csv
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
@@ -10,38 +10,20 @@ from typing import Any, TypeAlias
 
 from bioreward._base.outputs import Outputs
 from bioreward._base.text import SURROGATE
-from bioreward._native import BatchScore
 from bioreward._runs.inert import ORIGINALS_COLUMN, inert_cells
-from bioreward._runs.rollouts import Rollout
 
 Columns: TypeAlias = dict[str, list[Any]]
 Write: TypeAlias = Callable[[Columns], None]
-
-_TEXT_COLUMNS = ("id", "group", "status", "completion", "answer")
-
-
-def scored_columns(rollouts: Sequence[Rollout], scores: Mapping[str, BatchScore]) -> Columns:
-    first = next(iter(scores.values()))
-    return {
-        "row": [rollout.row for rollout in rollouts],
-        "id": [rollout.id for rollout in rollouts],
-        "group": [rollout.group for rollout in rollouts],
-        "reward": first.rewards,
-        "status": first.statuses,
-        **{
-            f"reward_{profile}": batch.rewards
-            for profile, batch in scores.items()
-            if len(scores) > 1
-        },
-        **first.metrics,
-        "completion": [rollout.reply for rollout in rollouts],
-        "answer": [rollout.gold for rollout in rollouts],
-    }
+Types: TypeAlias = Mapping[str, type]
 
 
 @contextmanager
-def scored_file(path: Path, outputs: Outputs) -> Iterator[Write]:
-    writers: dict[str, Callable[[Path], AbstractContextManager[Write]]] = {
+def table_file(path: Path, outputs: Outputs, types: Types) -> Iterator[Write]:
+    """`types` has `str` or `int` for each column that is text, or may have gaps.
+
+    A list or a mapping in a column of text stays as it is in JSON Lines, and is JSON elsewhere.
+    """
+    writers: dict[str, Callable[[Path, Types], AbstractContextManager[Write]]] = {
         ".jsonl": _json_lines,
         ".csv": partial(_delimited, delimiter=","),
         ".tsv": partial(_delimited, delimiter="\t"),
@@ -49,7 +31,7 @@ def scored_file(path: Path, outputs: Outputs) -> Iterator[Write]:
     }
     if (writer := writers.get(path.suffix.lower())) is None:
         raise ValueError(f"cannot write {path}: its name must end in one of {', '.join(writers)}")
-    with writer(outputs.stage(path)) as write:
+    with writer(outputs.stage(path), types) as write:
         yield write
 
 
@@ -57,22 +39,33 @@ def _rows(columns: Columns) -> Iterator[dict[str, Any]]:
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
+def _texts(columns: Columns, types: Types) -> Columns:
+    return {
+        name: [c if c is None or isinstance(c, str) else _as_json(c) for c in columns[name]]
+        for name, kind in types.items()
+        if kind is not int
+    }
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, default=str)
+
+
 @contextmanager
-def _json_lines(path: Path) -> Iterator[Write]:
+def _json_lines(path: Path, types: Types) -> Iterator[Write]:
     def write(columns: Columns) -> None:
-        file.writelines(json.dumps(row) + "\n" for row in _rows(columns))
+        file.writelines(_as_json(row) + "\n" for row in _rows(columns))
 
     with path.open("w", encoding="utf-8", newline="") as file:
         yield write
 
 
 @contextmanager
-def _delimited(path: Path, delimiter: str) -> Iterator[Write]:
+def _delimited(path: Path, types: Types, delimiter: str) -> Iterator[Write]:
     def write(columns: Columns) -> None:
         if file.tell() == 0:
             writer.writerow([*columns, ORIGINALS_COLUMN])
-        for row in _rows(columns):
-            texts = {name: row[name] for name in _TEXT_COLUMNS}
+        for row, texts in zip(_rows(columns), _rows(_texts(columns, types)), strict=True):
             writer.writerow((row | inert_cells(texts)).values())
 
     with path.open("w", encoding="utf-8", newline="") as file:
@@ -82,19 +75,23 @@ def _delimited(path: Path, delimiter: str) -> Iterator[Write]:
 
 
 @contextmanager
-def _parquet(path: Path) -> Iterator[Write]:
+def _parquet(path: Path, types: Types) -> Iterator[Write]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     writer: Any = None
 
+    def text_array(texts: list[str | None]) -> Any:
+        try:
+            return pa.array(texts, pa.string())
+        except UnicodeEncodeError:
+            return pa.array([text and SURROGATE.sub("\ufffd", text) for text in texts], pa.string())
+
     def write(columns: Columns) -> None:
         nonlocal writer
-        texts = {
-            name: pa.array([t and SURROGATE.sub("\ufffd", t) for t in columns[name]], pa.string())
-            for name in _TEXT_COLUMNS
-        }
-        table = pa.table(columns | texts)
+        texts = {name: text_array(cells) for name, cells in _texts(columns, types).items()}
+        numbers = {name: pa.array(columns[name], pa.int64()) for name in types if name not in texts}
+        table = pa.table(columns | texts | numbers)
         writer = writer or pq.ParquetWriter(path, table.schema)
         writer.write_table(table)
 

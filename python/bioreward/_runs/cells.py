@@ -1,0 +1,48 @@
+"""The small cells of a saved rollout, as any tool may have written them."""
+
+from functools import lru_cache
+from typing import Any
+
+from bioreward._readers.cells import PLACEHOLDERS, is_null
+from bioreward._readers.literals import parse_literal
+
+_FALSE = {text.lower() for text in PLACEHOLDERS} | {"", "false", "no", "0", "0.0", "{}", "[]", "na"}
+NO_INFO: dict[str, Any] = {}
+
+
+def name_in(cell: Any) -> str | None:
+    """An ID as text; None for what stands for a missing value."""
+    if type(cell) is int:
+        return str(cell)
+    if isinstance(cell, float):
+        return None if is_null(cell) else str(cell).removesuffix(".0")
+    text = "" if cell is None else str(cell).strip()
+    return None if not text or text in PLACEHOLDERS else text
+
+
+def flag_in(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return cell.strip().lower() not in _FALSE
+    if isinstance(cell, dict):
+        # Parquet gives a struct of nulls where other rows have an error.
+        return any(value is not None for value in cell.values())
+    return bool(cell) and not is_null(cell)
+
+
+def step_in(cell: Any) -> int | None:
+    """None unless it is a whole number: a table may use `step` for something else."""
+    if type(cell) is int:
+        return cell
+    try:
+        return int(name_in(cell).removesuffix(".0"))  # type: ignore[union-attr]
+    except (AttributeError, ValueError):
+        return None
+
+
+def info_in(cell: Any) -> dict[str, Any]:
+    info = _parsed(cell) if isinstance(cell, str) else cell
+    return info if isinstance(info, dict) else NO_INFO
+
+
+# The rollouts of a group repeat one text.
+_parsed = lru_cache(maxsize=256)(parse_literal)
