@@ -186,10 +186,16 @@ def test_both_real_layouts(hub, real_rows):
         load_examples(split="validation")
 
 
-def test_gold_never_reaches_the_prompt(load, data):
-    rows = read_jsonl(data / "bioreason" / "train.jsonl")
+@pytest.mark.parametrize("arguments", [{}, {"propagate": True, "ontology": "sample"}])
+@pytest.mark.parametrize("source", ["sample", "real"])
+def test_gold_never_reaches_the_prompt(load, request, source, arguments):
+    if source == "real":
+        rows = read_jsonl(request.getfixturevalue("data") / "bioreason" / "train.jsonl")
+    else:
+        rows = [PROTEIN, *read_jsonl(Path(bioreward.go.__file__).with_name("sample_train.jsonl"))]
     other_gold = {"go_mf": [], "go_bp": terms(1), "go_cc": terms(2), "go_ids": terms(1, 2)}
-    before, after = load(*rows), load(*(row | other_gold for row in rows))
+    changed = [row | other_gold | {"protein_function": "Something else"} for row in rows]
+    before, after = load(*rows, **arguments), load(*changed, **arguments)
     for old, new in zip(before, after, strict=True):
         assert old["prompt"] == new["prompt"]
         assert old["answer"] != new["answer"]

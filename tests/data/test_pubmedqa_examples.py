@@ -171,8 +171,13 @@ def test_the_real_official_holdout(hub, data, config, size):
     assert truth.keys().isdisjoint(ids(train))
 
 
-def test_nothing_that_gives_the_answer_away_is_shown(load, data):
-    rows = read_jsonl(data / "pubmedqa/pqa_labeled.jsonl")
+@pytest.mark.parametrize("source", ["invented", "real"])
+def test_nothing_that_gives_the_answer_away_is_shown(load, request, source):
+    if source == "real":
+        rows = read_jsonl(request.getfixturevalue("data") / "pubmedqa/pqa_labeled.jsonl")
+    else:
+        pmids = [*sorted(official_test_ids()), *range(1, 21)]
+        rows = [row | {"pubid": p} for row, p in zip(invented_questions(520), pmids, strict=True)]
     hints = {"reasoning_required_pred": ["?"], "reasoning_free_pred": ["?"]}
     changed = [
         row | {"long_answer": "?", "final_decision": "no", "context": row["context"] | hints}

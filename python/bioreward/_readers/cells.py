@@ -7,7 +7,7 @@ from typing import Any
 from bioreward._base.text import SURROGATE
 from bioreward._readers import notes
 from bioreward._readers.limits import MAX_CELL_CHARS
-from bioreward._readers.literals import parse_literal as parse_literal
+from bioreward._readers.literals import parse_literal
 from bioreward._readers.records import Record
 
 # What pandas, databases and spreadsheets write for a missing value. "NA" is a protein's name.

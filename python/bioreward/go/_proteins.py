@@ -1,8 +1,7 @@
 """The proteins of one source: each with its gold, and each once."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
-from dataclasses import replace
 from itertools import islice
 
 from bioreward._readers import notes
@@ -11,6 +10,7 @@ from bioreward._readers.records import Record
 from bioreward._readers.sources import FileSource, Source
 from bioreward.go import _uniprot
 from bioreward.go._annotations import Annotations
+from bioreward.go._merging import merged
 from bioreward.go._ontology import Ontology
 from bioreward.go._profiles import ASPECTS
 from bioreward.go._rows import (
@@ -19,8 +19,8 @@ from bioreward.go._rows import (
     ROOTS,
     Gold,
     Protein,
-    _read_ids,
     read_gold,
+    read_ids,
     read_protein,
 )
 
@@ -37,7 +37,7 @@ def read_proteins(
     """`annotations` replace the rows' own gold. `held_out` has identities to leave out."""
     cells = Cells()
     counts: Counter[str] = Counter()
-    gold_of = _gold_reader(source, annotations, ontology, cells)
+    gold_of = _gold_reader(source, annotations, ontology, cells, needs_gold=needs_gold)
 
     def each_row() -> Iterator[Protein]:
         for number, record in enumerate(_records(source), 1):
@@ -55,9 +55,7 @@ def read_proteins(
     proteins = each_row()
     if annotations or isinstance(source, FileSource):
         has_own_gold = not annotations and not LAYOUT.needs.unmet(source.columns)
-        proteins = _merged(
-            proteins, limit, gold_may_be_split=has_own_gold, always=bool(annotations)
-        )
+        proteins = merged(proteins, limit, gold_may_be_split=has_own_gold, always=bool(annotations))
     for protein in islice(proteins, limit):
         protein.check_size()
         yield protein
@@ -84,7 +82,12 @@ def _records(source: Source) -> Iterator[Record]:
 
 
 def _gold_reader(
-    source: Source, annotations: Annotations | None, ontology: Ontology | None, cells: Cells
+    source: Source,
+    annotations: Annotations | None,
+    ontology: Ontology | None,
+    cells: Cells,
+    *,
+    needs_gold: bool,
 ) -> Callable[[Record], Gold]:
     if annotations:
         uncounted = Cells()
@@ -102,14 +105,14 @@ def _gold_reader(
         )
     mixed = next((column for column in _uniprot.MIXED_COLUMNS if column in columns), None)
     with_aspects = sum(column in columns for column in _uniprot.ASPECT_COLUMNS)
-    if mixed is None or with_aspects == len(GOLD_COLUMNS) or (with_aspects and ontology is None):
-        return lambda record: read_gold(record, cells)
-    if ontology is None:
+    if mixed and ontology and with_aspects < len(GOLD_COLUMNS):
+        return lambda record: _by_aspect(read_ids(record, mixed, cells), ontology, cells)
+    if mixed and needs_gold and not with_aspects:
         raise ValueError(
             f"{source.name}: {mixed} does not say which aspect each term is in; "
             "download the column for each aspect, or give an ontology"
         )
-    return lambda record: _by_aspect(_read_ids(record, mixed, cells), ontology, cells)
+    return lambda record: read_gold(record, cells)
 
 
 def _required_id(record: Record, cells: Cells) -> str:
@@ -126,55 +129,6 @@ def _by_aspect(terms: list[str], ontology: Ontology, cells: Cells) -> Gold:
     if sum(map(len, gold.values())) < len(terms):
         cells.note("left out terms that are unknown or obsolete in the ontology")
     return gold
-
-
-def _merged(
-    rows: Iterable[Protein], limit: int | None, *, gold_may_be_split: bool, always: bool
-) -> Iterator[Protein]:
-    """Rows that share an ID become one, unless every repeat has the same gold, as in upsampling."""
-    firsts: dict[str, Protein] = {}
-    sums: dict[str, Protein] = {}
-    kept: deque[tuple[Protein, bool]] = deque()
-    must_merge, count, distinct = always, 0, 0
-    for count, row in enumerate(rows, 1):
-        first = firsts.setdefault(row.id, row) if row.has_own_id else row
-        if first is not row:
-            _add(sums.get(row.id) or sums.setdefault(row.id, _copy(first)), row)
-            must_merge |= first.gold != row.gold
-        distinct += first is row
-        if first is row or not must_merge:
-            kept.append((row, first is row))
-        # A row with several aspects shows that this is no table of one term or aspect a row.
-        gold_may_be_split &= sum(map(bool, row.gold.values())) < 2
-        is_split = gold_may_be_split or (must_merge and not always)
-        if limit and not is_split and (distinct if must_merge else count) >= limit:
-            break
-    firsts.clear()
-    if must_merge and sums:
-        source = kept[0][0].origin.source
-        notes.inferred(f"{source}: merged {count} rows into {distinct} protein(s), by protein_id")
-    while kept:
-        row, is_first = kept.popleft()
-        if not (must_merge and row.has_own_id and row.id in sums):
-            yield row
-        elif is_first:
-            whole = sums[row.id]
-            yield replace(whole, gold={a: sorted(set(terms)) for a, terms in whole.gold.items()})
-
-
-def _copy(protein: Protein) -> Protein:
-    gold = {aspect: list(terms) for aspect, terms in protein.gold.items()}
-    return replace(protein, gold=gold, evidence=dict(protein.evidence))
-
-
-def _add(whole: Protein, row: Protein) -> None:
-    if row.sequence != whole.sequence:
-        raise row.origin.error(f"{row.id} has another sequence on {whole.origin.place}")
-    for aspect, terms in row.gold.items():
-        whole.gold[aspect] += terms
-    for kind, text in row.evidence.items():
-        whole.evidence[kind] = whole.evidence[kind] or text
-    whole.go_pred = whole.go_pred or row.go_pred
 
 
 def warning_of_missing_ancestors(

@@ -101,10 +101,10 @@ def read_protein(record: Record, number: int, gold: Gold, cells: Cells) -> Prote
 
 
 def read_gold(record: Record, cells: Cells) -> Gold:
-    return {aspect: _read_ids(record, column, cells) for aspect, column in GOLD_COLUMNS.items()}
+    return {aspect: read_ids(record, column, cells) for aspect, column in GOLD_COLUMNS.items()}
 
 
-def _read_ids(record: Record, column: str, cells: Cells) -> list[str]:
+def read_ids(record: Record, column: str, cells: Cells) -> list[str]:
     items = record.cells.get(column)
     if not isinstance(items, list):
         items = _ids_in_text(record, column, cells)
