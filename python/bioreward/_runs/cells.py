@@ -40,6 +40,8 @@ def step_in(cell: Any) -> int | None:
 
 
 def info_in(cell: Any) -> dict[str, Any]:
+    if type(cell) is dict:
+        return cell
     info = _parsed(cell) if isinstance(cell, str) else cell
     return info if isinstance(info, dict) else NO_INFO
 

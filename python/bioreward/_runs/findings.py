@@ -19,10 +19,9 @@ _ONE_ANSWER = 0.9
 
 def findings(run: Run, standing: Standing | None) -> list[Finding]:
     tally = run.tally
-    is_latest = tally.is_latest(run.answers.columns["step"])
-    answers = {name: values[is_latest] for name, values in run.answers.columns.items()}
+    answers = run.answers.traits(run.grader.habits, set(tally.latest_positions()))
     habits = [*_several_answers(tally.sums(tally.latest()))]
-    if is_latest.sum() >= FEWEST_CASES:
+    if len(answers["answer"]) >= FEWEST_CASES:
         habits = [*run.grader.habits.findings(answers), *_one_answer(answers), *habits]
     if tally.quarters():
         when = f"At {steps_in_words(tally.latest())}: "

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import compress, repeat
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from bioreward._base.scorer import Reply, after_reasoning
 from bioreward._base.task import AnyTask
+from bioreward._native import read_reply
 from bioreward._readers.records import Needs
 from bioreward._runs.cells import NO_INFO, flag_in, info_in, name_in, step_in
 from bioreward._runs.layouts import HINT, OWN_ID, VERBATIM, Cells
@@ -94,8 +96,8 @@ class Parser:
     def __init__(self, task: AnyTask | None) -> None:
         self.task = task
         self._ownership = Ownership(task)
+        self._own_naming: tuple[Any, ...] | None = None
         self._known_gold = lru_cache(maxsize=4096)(self._gold)
-        self._known_id = lru_cache(maxsize=4096)(self._id)
 
     def batch(
         self, rows: list[Cells], numbers: Iterable[int], columns: Set[str], defaults: Cells
@@ -112,7 +114,7 @@ class Parser:
         infos = table.column("info", info_in, NO_INFO)
         own_ids = table.names(OWN_ID, read=self._own_id)
         if "info" in columns:
-            own_ids = _or_else(own_ids, lambda: [self._own_id(info.get("id")) for info in infos])
+            own_ids = _or_else(own_ids, lambda: _each(self._own_id, _under("id", infos)))
         id_columns = self.task.id_columns
         own_ids = _or_else(own_ids, lambda: table.names(*id_columns, read=self._own_id))
         plain_ids = table.names("id", read=self._own_id)
@@ -144,29 +146,29 @@ class Parser:
         )
 
     def _golds(self, rows: list[Cells], columns: Set[str]) -> list[Any]:
-        cells = list(map(dict.get, rows, repeat("answer"), repeat(_ABSENT)))
+        cells = _under("answer", rows, _ABSENT)
         if _ABSENT in cells:
             _NEEDS.check("the row", rows[cells.index(_ABSENT)])
-        naming = [
-            list(map(dict.get, rows, repeat(name))) if name in columns else [None] * len(rows)
-            for name in (NAMING_COLUMNS if not columns.isdisjoint(NAMING_COLUMNS) else ())
-        ]
+        is_named = not columns.isdisjoint(NAMING_COLUMNS)
+        naming = [_under(name, rows) for name in NAMING_COLUMNS if is_named]
         try:
             return list(map(self._known_gold, cells, *naming))
         except TypeError:  # A cell that is a mapping cannot be looked up.
             return list(map(self._gold, cells, *naming))
 
     def _gold(self, cell: Any, *naming: Any) -> str | None:
+        if self.task is not None and naming == self._own_naming:
+            try:
+                return self.task.read_gold(cell)
+            except ValueError:
+                pass  # It may be another task's.
         cells = dict(zip(NAMING_COLUMNS, naming, strict=False), answer=cell)
         if (owner := self._ownership.owner_of(cells)) is None:
             return None
-        self.task = owner
+        self.task, self._own_naming = owner, naming
         return owner.read_gold(cell)
 
     def _own_id(self, cell: Any) -> str | None:
-        return self._known_id(cell) if type(cell) is str else self._id(cell)
-
-    def _id(self, cell: Any) -> str | None:
         assert self.task is not None
         return (name := name_in(cell)) and self.task.plain_id(name)
 
@@ -180,18 +182,13 @@ class _Table(NamedTuple):
         default = self.defaults.get(name)
         if name not in self.columns:
             return [default] * len(self.rows)
-        cells = list(map(dict.get, self.rows, repeat(name)))
+        cells = _under(name, self.rows)
         return cells if default is None else [default if c is None else c for c in cells]
 
     def column(self, name: str, read: Callable[[Any], T], absent: T) -> list[T]:
         if name not in self.columns and name not in self.defaults:
             return [absent] * len(self.rows)
-        cells = self.cells(name)
-        if not set(map(type, cells)) <= {str, int, type(None)}:
-            return list(map(read, cells))
-        # Neighbours mostly repeat each other.
-        values = {cell: read(cell) for cell in set(cells)}
-        return list(map(values.__getitem__, cells))
+        return _each(read, self.cells(name))
 
     def names(self, *columns: str, read: Callable[[Any], str | None] = name_in) -> list[str | None]:
         """In each row, the first of these that it has."""
@@ -208,6 +205,18 @@ class _Table(NamedTuple):
         return values
 
 
+def _under(name: str, rows: list[Cells], absent: object = None) -> list[Any]:
+    return list(map(dict.get, rows, repeat(name), repeat(absent)))
+
+
+def _each(read: Callable[[Any], T], cells: list[Any]) -> list[T]:
+    """Reads a cell that repeats only once."""
+    if not set(map(type, cells)) <= {str, int, type(None)}:
+        return list(map(read, cells))
+    values = {cell: read(cell) for cell in set(cells)}
+    return list(map(values.__getitem__, cells))
+
+
 def _or_else(values: list[T], *fallbacks: Callable[[], list[T]]) -> list[T]:
     """Fills the gaps from each fallback in turn, and calls none that is not needed."""
     for fallback in fallbacks:
@@ -219,15 +228,23 @@ def _or_else(values: list[T], *fallbacks: Callable[[], list[T]]) -> list[T]:
 
 
 def _replies(table: _Table) -> tuple[list[str], list[bool]]:
-    cells: list[Any] = list(map(dict.get, table.rows, repeat("completion"), repeat(_ABSENT)))
-    if set(map(type, cells)) == {str} and not any(map(may_be_messages, cells)):
+    cells = _under("completion", table.rows, _ABSENT)
+    types = set(map(type, cells))
+    if types == {str} and not any(map(may_be_messages, cells)):
         return cells, [False] * len(cells)
+    if types == {list}:
+        with suppress(TypeError):
+            return _unzipped(list(map(read_reply, cells)))
     if _ABSENT in cells:
         _NEEDS.check("the row", table.rows[cells.index(_ABSENT)])
     read = [
         (cell, False) if is_verbatim and isinstance(cell, str) else saved_reply(cell)
         for cell, is_verbatim in zip(cells, table.cells(VERBATIM), strict=True)
     ]
+    return _unzipped(read)
+
+
+def _unzipped(read: list[tuple[str, bool]]) -> tuple[list[str], list[bool]]:
     return [text for text, _ in read], [follows for _, follows in read]
 
 

@@ -21,7 +21,7 @@ class Run:
     def __init__(self, reader: Reader, grader: Grader) -> None:
         self.reader, self.grader = reader, grader
         self.tally = Tally(grader.scorers, grader.weights)
-        self.answers = AnswerSample(grader.habits)
+        self.answers = AnswerSample()
         self._examples = ExampleSample()
 
     def batches(self) -> Iterator[tuple[Scored, Keys]]:
@@ -83,7 +83,7 @@ class Run:
     def standing(self) -> Standing | None:
         """At the latest steps."""
         baselines, rollouts, examples = self._baselines
-        is_latest = self.tally.is_latest(self.tally.keys.steps[rollouts])
+        is_latest = np.isin(self.tally.keys.steps[rollouts], self.tally.latest_positions())
         sums = np.bincount(examples, self.tally.reward[rollouts] * is_latest)
         return standing(baselines, sums, np.bincount(examples, is_latest))
 

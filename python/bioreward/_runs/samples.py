@@ -5,6 +5,8 @@ a run gives the same figures each time that it is scored.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -12,11 +14,14 @@ import numpy as np
 from bioreward._base.example import Example
 from bioreward._base.figures import Array
 from bioreward._base.habits import Habits
+from bioreward._base.scorer import Reply
 from bioreward._runs.messages import user_text
 from bioreward._runs.scored import Scored
 from bioreward._runs.tally import Keys
 
 SAMPLE_SIZE = 2000
+# Of very long texts, fewer are kept.
+_SAMPLE_CHARS = 64 << 20
 
 
 def priorities(numbers: Array) -> Array:
@@ -27,74 +32,91 @@ def priorities(numbers: Array) -> Array:
     return mixed / 2.0**64
 
 
-class ExampleSample:
-    """Distinct examples, on which to score the baselines."""
+class _Item(NamedTuple):
+    priority: float
+    chars: int
+    value: Any
 
+
+class _Sample:
     def __init__(self) -> None:
-        self._kept: dict[int, tuple[float, str, object, dict[str, object]]] = {}
+        self._items: dict[int, _Item] = {}
         self._threshold = 1.0
+        self._chars = 0
+
+    def _keep(self, key: int, item: _Item) -> None:
+        self._items[key] = item
+        self._chars += item.chars
+        if len(self._items) > SAMPLE_SIZE * 1.25 or self._chars > _SAMPLE_CHARS * 1.25:
+            self._trimmed()
+
+    def _trimmed(self) -> dict[int, Any]:
+        in_order = sorted(self._items.items(), key=lambda pair: pair[1].priority)
+        totals = accumulate(item.chars for _, item in in_order[:SAMPLE_SIZE])
+        fitting = [total for total in totals if total <= _SAMPLE_CHARS] or [0]
+        if len(fitting) < len(in_order):
+            self._threshold = min(self._threshold, in_order[len(fitting) - 1][1].priority)
+        self._items, self._chars = dict(in_order[: len(fitting)]), fitting[-1]
+        return {key: item.value for key, item in self._items.items()}
+
+
+class ExampleSample(_Sample):
+    """Distinct examples, on which to score the baselines."""
 
     def add(self, scored: Scored, keys: Keys) -> None:
         batch = scored.batch
-        firsts = np.sort(np.unique(keys.examples, return_index=True)[1])
-        names = (batch.examples[index] or str(batch.rows[index]) for index in firsts.tolist())
+        firsts = np.sort(np.unique(keys.examples, return_index=True)[1]).tolist()
+        names = [batch.examples[index] or str(batch.rows[index]) for index in firsts]
         drawn = priorities(np.array([crc32(name.encode(errors="replace")) for name in names]))
-        is_kept = drawn <= self._threshold
-        for index, priority in zip(firsts[is_kept].tolist(), drawn[is_kept].tolist(), strict=True):
-            item = priority, batch.golds[index], batch.prompts[index], batch.infos[index]
-            self._kept.setdefault(int(keys.examples[index]), item)
-        if len(self._kept) > SAMPLE_SIZE * 1.25:
-            self._trim()
+        for index, priority in zip(firsts, drawn.tolist(), strict=True):
+            if (
+                priority <= self._threshold
+                and (key := int(keys.examples[index])) not in self._items
+            ):
+                prompt, gold = user_text(batch.prompts[index]), batch.golds[index]
+                example = Example(prompt, gold, batch.infos[index])
+                self._keep(key, _Item(priority, len(prompt) + len(gold), example))
 
     def examples(self) -> dict[int, Example]:
         """By their keys."""
-        self._trim()
-        return {
-            key: Example(user_text(prompt), gold, info)
-            for key, (_, gold, prompt, info) in self._kept.items()
-        }
-
-    def _trim(self) -> None:
-        in_order = sorted(self._kept.items(), key=lambda item: item[1][0])
-        self._kept = dict(in_order[:SAMPLE_SIZE])
-        if len(in_order) > SAMPLE_SIZE:
-            self._threshold = in_order[SAMPLE_SIZE - 1][1][0]
+        return self._trimmed()
 
 
-class AnswerSample:
-    """Rollouts that have an answer, as columns of numbers."""
+class _Answer(NamedTuple):
+    reply: Reply
+    gold: str
+    info: dict[str, Any]
+    example: int
+    step: int
 
-    def __init__(self, habits: Habits) -> None:
-        self._habits = habits
-        self._columns: dict[str, Array] = {}
-        self._threshold = 1.0
+
+class AnswerSample(_Sample):
+    """Rollouts that have an answer."""
 
     def add(self, scored: Scored, keys: Keys) -> None:
         batch = scored.batch
         drawn = priorities(np.array(batch.rows))
-        is_drawn = (drawn <= self._threshold) & scored.flags["answered"]
-        if not (chosen := np.flatnonzero(is_drawn).tolist()):
-            return
-        replies, golds = [scored.replies[i] for i in chosen], [batch.golds[i] for i in chosen]
-        columns = {
-            **self._habits.traits(replies, golds, [batch.infos[index] for index in chosen]),
-            "priority": drawn[is_drawn],
-            "step": keys.steps[is_drawn],
-            "example": keys.examples[is_drawn],
-            "answer": _hashes(self._habits.answers(replies, golds)),
+        for i in np.flatnonzero((drawn <= self._threshold) & scored.flags["answered"]).tolist():
+            if (priority := float(drawn[i])) <= self._threshold:
+                answer = _Answer(
+                    scored.replies[i],
+                    batch.golds[i],
+                    batch.infos[i],
+                    keys.examples[i],
+                    keys.steps[i],
+                )
+                self._keep(batch.rows[i], _Item(priority, len(batch.replies[i]), answer))
+
+    def traits(self, habits: Habits, steps: set[int]) -> dict[str, Array]:
+        """At these steps: the task's traits, and hashes of the `example`, `answer` and `gold`."""
+        answers = [each for each in self._trimmed().values() if each.step in steps]
+        replies, golds = [each.reply for each in answers], [each.gold for each in answers]
+        columns = habits.traits(replies, golds, [each.info for each in answers])
+        return {name: np.asarray(values) for name, values in columns.items()} | {
+            "example": np.array([each.example for each in answers]),
+            "answer": _hashes(habits.answers(replies, golds)),
             "gold": _hashes(golds),
         }
-        if self._columns:
-            columns = {n: np.concatenate([old, columns[n]]) for n, old in self._columns.items()}
-        kept = np.argsort(columns["priority"], kind="stable")[:SAMPLE_SIZE]
-        self._columns = {name: np.asarray(values)[kept] for name, values in columns.items()}
-        if len(kept) == SAMPLE_SIZE:
-            self._threshold = self._columns["priority"][-1]
-
-    @property
-    def columns(self) -> dict[str, Array]:
-        """The task's traits, with `step`, and hashes of the `example`, `answer` and `gold`."""
-        return self._columns or {"step": np.empty(0)}
 
 
 def _hashes(values: Sequence[object]) -> Array:

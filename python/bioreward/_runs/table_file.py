@@ -18,15 +18,18 @@ Types: TypeAlias = Mapping[str, type]
 
 
 @contextmanager
-def table_file(path: Path, outputs: Outputs, types: Types) -> Iterator[Write]:
+def table_file(
+    path: Path, outputs: Outputs, types: Types, *, keep_originals: bool = True
+) -> Iterator[Write]:
     """`types` has `str` or `int` for each column that is text, or may have gaps.
 
     A list or a mapping in a column of text stays as it is in JSON Lines, and is JSON elsewhere.
+    CSV and TSV cells are made inert, and `keep_originals` adds the column that undoes that.
     """
     writers: dict[str, Callable[[Path, Types], AbstractContextManager[Write]]] = {
         ".jsonl": _json_lines,
-        ".csv": partial(_delimited, delimiter=","),
-        ".tsv": partial(_delimited, delimiter="\t"),
+        ".csv": partial(_delimited, delimiter=",", keep_originals=keep_originals),
+        ".tsv": partial(_delimited, delimiter="\t", keep_originals=keep_originals),
         ".parquet": _parquet,
     }
     if (writer := writers.get(path.suffix.lower())) is None:
@@ -61,12 +64,13 @@ def _json_lines(path: Path, types: Types) -> Iterator[Write]:
 
 
 @contextmanager
-def _delimited(path: Path, types: Types, delimiter: str) -> Iterator[Write]:
+def _delimited(path: Path, types: Types, delimiter: str, keep_originals: bool) -> Iterator[Write]:
     def write(columns: Columns) -> None:
+        header = [*columns, ORIGINALS_COLUMN] if keep_originals else [*columns]
         if file.tell() == 0:
-            writer.writerow([*columns, ORIGINALS_COLUMN])
+            writer.writerow(header)
         for row, texts in zip(_rows(columns), _rows(_texts(columns, types)), strict=True):
-            writer.writerow((row | inert_cells(texts)).values())
+            writer.writerow(map((row | inert_cells(texts)).get, header))
 
     with path.open("w", encoding="utf-8", newline="") as file:
         # Quoted, so that a spreadsheet set to another delimiter cannot find a formula mid-cell.

@@ -9,6 +9,7 @@ from bioreward._base.table import Table
 _STEP_ROWS = 10
 _BASELINE_ROWS = 4
 THIS_RUN = "this run"
+BESIDE_BASELINES = "Beside policies that know nothing"
 
 STATUS_MEANINGS = {
     "ok": "An answer in the strict format",
@@ -47,14 +48,21 @@ def extent(summary: Mapping[str, Any]) -> Iterator[str]:
 
 
 def beside_baselines(runs: Mapping[str, float], baselines: Mapping[str, float]) -> dict[str, float]:
-    """The runs and the best few baselines, by reward."""
-    best = [item for item in baselines.items() if item[1]][:_BASELINE_ROWS]
+    """The runs and the best few baselines, by reward. Of baselines that tie, the first will do."""
+    distinct: dict[float, tuple[str, float]] = {}
+    for policy, reward in baselines.items():
+        distinct.setdefault(round(reward, 12), (policy, reward))
+    best = list(distinct.values())[:_BASELINE_ROWS]
     return dict(sorted([*runs.items(), *best], key=lambda item: -round(item[1], 12)))
+
+
+def baseline_title(summary: Mapping[str, Any]) -> str:
+    return BESIDE_BASELINES + (", over all steps" if summary["steps"][1:] else "")
 
 
 def baseline_table(summary: Mapping[str, Any]) -> Table:
     ranked = beside_baselines({THIS_RUN: summary["reward"]}, summary["baselines"])
-    return Table.of_values("Beside policies that know nothing", "policy", "mean reward", ranked)
+    return Table.of_values(baseline_title(summary), "policy", "mean reward", ranked)
 
 
 def step_tables(summary: Mapping[str, Any]) -> Iterator[Table]:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -118,8 +119,8 @@ class Tally:
         quarters = self.quarters()
         return quarters[1] if quarters else list(self.steps)
 
-    def is_latest(self, steps: Array) -> Array:
-        return np.isin(steps, [self.steps[step] for step in self.latest()])
+    def latest_positions(self) -> list[int]:
+        return [self.steps[step] for step in self.latest()]
 
     @property
     def rewards(self) -> dict[str, Array]:
@@ -151,14 +152,12 @@ class Tally:
         return Keyed(self.keys.examples)
 
     def _step_positions(self, batch: Batch) -> Array:
-        count = len(batch.steps)
-        if batch.steps.count(batch.steps[0]) == count and not any(batch.is_eval):
-            position = self.steps.setdefault(Step(batch.steps[0], False), len(self.steps))
-            return np.full(count, position, np.int32)
-        pairs = list(zip(batch.steps, batch.is_eval, strict=True))
-        for pair in dict.fromkeys(pairs):
-            self.steps.setdefault(Step(*pair), len(self.steps))
-        return np.fromiter(map(self.steps.__getitem__, pairs), np.int32, count)  # type: ignore[arg-type]
+        stretches = [
+            (self.steps.setdefault(Step(*step), len(self.steps)), len(list(alike)))
+            for step, alike in groupby(zip(batch.steps, batch.is_eval, strict=True))
+        ]
+        positions, lengths = zip(*stretches, strict=True)
+        return np.repeat(np.array(positions, np.int32), lengths)
 
 
 def _hashes(names: list[str | None], batch: Batch) -> Array:

@@ -57,7 +57,7 @@ def print_table(table: Table) -> None:
 
 
 @contextmanager
-def progress(what: str) -> Iterator[Callable[[int], None]]:
+def progress(what: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yields a function that counts items as done. Shows nothing unless stderr is a terminal."""
     if not sys.stderr.isatty():
         yield lambda count: None
@@ -72,5 +72,5 @@ def progress(what: str) -> Iterator[Callable[[int], None]]:
         console=Console(stderr=True),
         transient=True,
     ) as bar:
-        task = bar.add_task(what, total=None)
+        task = bar.add_task(what, total=total)
         yield lambda count: bar.advance(task, count)

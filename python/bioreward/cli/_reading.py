@@ -1,6 +1,8 @@
 """The flags that say how saved rollouts are read, which `score`, `explain` and `compare` share."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,17 @@ def _columns(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dic
         if columns.setdefault(name, path) != path:
             raise click.BadParameter(f"{name} is given twice")
     return columns
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some in every batch took a third of the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def with_reading(command: Callable[..., None]) -> Callable[..., None]:
@@ -54,6 +67,7 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
         skip_bad: bool = False,
         **others: Any,
     ) -> None:
-        command(reading=Reading(task, columns, gold, skip_bad), **others)
+        with _rare_collections():
+            command(reading=Reading(task, columns, gold, skip_bad), **others)
 
     return run

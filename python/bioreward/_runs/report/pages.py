@@ -41,7 +41,7 @@ def run_page(run: Run, summary: Mapping[str, Any]) -> str:
         extent=list(tables.extent(summary)),
         curves=list(_curves(summary)),
         charts=[
-            charts.bars("Beside policies that know nothing", ranked, {tables.THIS_RUN: "colour-0"}),
+            charts.bars(tables.baseline_title(summary), ranked, {tables.THIS_RUN: "colour-0"}),
             charts.histogram("Rollouts by reward", run.tally.reward, (0, full_marks)),
         ],
         tables=[*tables.detail_tables(summary, grader.figures), *tables.step_tables(summary)],
@@ -82,7 +82,7 @@ def comparison_page(comparison: Comparison, summary: Mapping[str, Any]) -> str:
         differences=charts.intervals("B less A, with 95% intervals", differences),
         charts=[
             charts.bars(
-                "Beside policies that know nothing",
+                tables.BESIDE_BASELINES,
                 tables.beside_baselines(rewards, summary["baselines"]),
                 {"A": "colour-1", "B": "colour-0"},
             ),
