@@ -5,7 +5,7 @@ a run gives the same figures each time that it is scored.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from operator import itemgetter
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -32,32 +32,21 @@ def priorities(numbers: Array) -> Array:
     return mixed / 2.0**64
 
 
-class _Item(NamedTuple):
-    priority: float
-    chars: int
-    value: Any
-
-
 class _Sample:
     def __init__(self) -> None:
-        self._items: dict[int, _Item] = {}
+        self._items: list[Any] = []
+        self._priorities, self._chars = np.empty(0), np.empty(0)
         self._threshold = 1.0
-        self._chars = 0
 
-    def _keep(self, key: int, item: _Item) -> None:
-        self._items[key] = item
-        self._chars += item.chars
-        if len(self._items) > SAMPLE_SIZE * 1.25 or self._chars > _SAMPLE_CHARS * 1.25:
-            self._trimmed()
-
-    def _trimmed(self) -> dict[int, Any]:
-        in_order = sorted(self._items.items(), key=lambda pair: pair[1].priority)
-        totals = accumulate(item.chars for _, item in in_order[:SAMPLE_SIZE])
-        fitting = [total for total in totals if total <= _SAMPLE_CHARS] or [0]
-        if len(fitting) < len(in_order):
-            self._threshold = min(self._threshold, in_order[len(fitting) - 1][1].priority)
-        self._items, self._chars = dict(in_order[: len(fitting)]), fitting[-1]
-        return {key: item.value for key, item in self._items.items()}
+    def _keep(self, items: list[Any], drawn: Array, chars: list[int]) -> None:
+        items = self._items + items
+        drawn, sizes = np.append(self._priorities, drawn), np.append(self._chars, chars)
+        kept = np.argsort(drawn, kind="stable")[:SAMPLE_SIZE]
+        kept = kept[sizes[kept].cumsum() - sizes[kept] < _SAMPLE_CHARS]
+        if len(kept) < len(items):
+            self._threshold = drawn[kept[-1]]
+        self._items = list(map(items.__getitem__, kept.tolist()))
+        self._priorities, self._chars = drawn[kept], sizes[kept]
 
 
 class ExampleSample(_Sample):
@@ -65,21 +54,22 @@ class ExampleSample(_Sample):
 
     def add(self, scored: Scored, keys: Keys) -> None:
         batch = scored.batch
-        firsts = np.sort(np.unique(keys.examples, return_index=True)[1]).tolist()
-        names = [batch.examples[index] or str(batch.rows[index]) for index in firsts]
+        distinct, firsts = np.unique(keys.examples, return_index=True)
+        known = set(map(itemgetter(0), self._items))
+        firsts = np.sort(firsts[[key not in known for key in distinct.tolist()]])
+        names = [batch.examples[index] or str(batch.rows[index]) for index in firsts.tolist()]
         drawn = priorities(np.array([crc32(name.encode(errors="replace")) for name in names]))
-        for index, priority in zip(firsts, drawn.tolist(), strict=True):
-            if (
-                priority <= self._threshold
-                and (key := int(keys.examples[index])) not in self._items
-            ):
-                prompt, gold = user_text(batch.prompts[index]), batch.golds[index]
-                example = Example(prompt, gold, batch.infos[index])
-                self._keep(key, _Item(priority, len(prompt) + len(gold), example))
+        chosen = firsts[is_drawn := drawn <= self._threshold]
+        examples = [
+            Example(user_text(batch.prompts[index]), batch.golds[index], batch.infos[index])
+            for index in chosen.tolist()
+        ]
+        items = list(zip(keys.examples[chosen].tolist(), examples, strict=True))
+        self._keep(items, drawn[is_drawn], [len(e.user_prompt) + len(e.gold) for e in examples])
 
     def examples(self) -> dict[int, Example]:
         """By their keys."""
-        return self._trimmed()
+        return dict(self._items)
 
 
 class _Answer(NamedTuple):
@@ -96,20 +86,14 @@ class AnswerSample(_Sample):
     def add(self, scored: Scored, keys: Keys) -> None:
         batch = scored.batch
         drawn = priorities(np.array(batch.rows))
-        for i in np.flatnonzero((drawn <= self._threshold) & scored.flags["answered"]).tolist():
-            if (priority := float(drawn[i])) <= self._threshold:
-                answer = _Answer(
-                    scored.replies[i],
-                    batch.golds[i],
-                    batch.infos[i],
-                    keys.examples[i],
-                    keys.steps[i],
-                )
-                self._keep(batch.rows[i], _Item(priority, len(batch.replies[i]), answer))
+        chosen = np.flatnonzero((drawn <= self._threshold) & scored.flags["answered"]).tolist()
+        columns = [[each[i] for i in chosen] for each in (scored.replies, batch.golds, batch.infos)]
+        answers = map(_Answer, *columns, *(each[chosen].tolist() for each in keys))
+        self._keep(list(answers), drawn[chosen], [len(batch.replies[index]) for index in chosen])
 
     def traits(self, habits: Habits, steps: set[int]) -> dict[str, Array]:
         """At these steps: the task's traits, and hashes of the `example`, `answer` and `gold`."""
-        answers = [each for each in self._trimmed().values() if each.step in steps]
+        answers: list[_Answer] = [each for each in self._items if each.step in steps]
         replies, golds = [each.reply for each in answers], [each.gold for each in answers]
         columns = habits.traits(replies, golds, [each.info for each in answers])
         return {name: np.asarray(values) for name, values in columns.items()} | {

@@ -17,7 +17,8 @@ class Keyed:
     """Items gathered by key. Each reduction gives one value for each key, in the keys' order."""
 
     def __init__(self, keys: Array) -> None:
-        self._order = np.argsort(keys, kind="stable")
+        is_sorted = (keys[1:] >= keys[:-1]).all()
+        self._order = slice(None) if is_sorted else np.argsort(keys, kind="stable")
         in_order = keys[self._order]
         self._starts = np.flatnonzero(np.r_[True, in_order[1:] != in_order[:-1]])
         self.keys: Array = in_order[self._starts]
@@ -36,7 +37,7 @@ class Keyed:
 
     def spread(self, each: Array) -> Array:
         """Gives every item its key's value."""
-        values = np.empty(len(self._order), each.dtype)
+        values = np.empty(self.sizes.sum(), each.dtype)
         values[self._order] = np.repeat(each, self.sizes)
         return values
 
