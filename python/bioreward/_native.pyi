@@ -83,6 +83,8 @@ class GoGold:
 
     def __new__(cls, gold: _Gold) -> Self: ...
     def _lists(self) -> dict[str, list[str]]: ...
+    def _lengths(self) -> tuple[int, int, int]:
+        """The number of terms in each of `ASPECTS`."""
 
 @disjoint_base
 class Ontology:

@@ -91,6 +91,7 @@ def test_a_wrong_type_of_reply_is_named_by_index(reply):
 )
 def test_gold_forms(gold):
     assert GoScorer().score(reply_of(GOLD), gold).reward == 1
+    assert GoGold(gold)._lengths() == (2, 1, 0)
 
 
 @pytest.mark.parametrize("as_text", [False, True])

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bioreward import GoScorer, Ontology, reference
+from bioreward import GoGold, GoScorer, Ontology, reference
 from bioreward.go import load_examples
 from support import ASPECTS, BP, CC, MF, PROFILES, ROOT, close_to, real_ontology_files, reply_of
 from support import terms as ids
@@ -192,6 +192,14 @@ def test_explain_separates_what_was_written_from_what_was_inferred():
         CC: {"extra": [CYTOSOL], "inferred_extra": ids(5575, 5737)},
     }
     assert "inferred hit (1): GO:0005488 (binding)" in str(explanation)
+
+
+def test_prepared_gold_follows_each_ontology_that_it_meets(obo):
+    obo.write_text(obo.read_text().replace("is_a: GO:0005488 ! binding", "is_a: GO:0003674"))
+    gold, reply = GoGold({MF: [ATP_BINDING]}), reply_of({MF: [BINDING]})
+    for ontology, f1 in [(SMALL, 4 / 5), (obo, 2 / 4)] * 2:
+        metrics = GoScorer(ontology=ontology, propagate=True).score(reply, gold).metrics
+        assert metrics["go_mf_f1"] == metrics["go_cafa_f1"] == f1
 
 
 def test_it_needs_an_ontology_and_survives_pickling():

@@ -1,5 +1,6 @@
 """The GO scorer."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from bioreward import _native
@@ -104,7 +105,7 @@ class GoScorer(_native.GoScorer):
             )
             names = {i: ontology.name(i) for i in items if i in ontology or ontology.is_obsolete(i)}
         shared = explanation_of(self.score(reply, gold), self.weights, text, problems)
-        return GoExplanation(**vars(shared) | {"aspects": aspects, "names": names})
+        return replace(GoExplanation(**vars(shared)), aspects=aspects, names=names)
 
 
 class FreeTextScorer(GoScorer):

@@ -30,6 +30,10 @@ impl GoGold {
         Ok(lists)
     }
 
+    fn _lengths(&self) -> (usize, usize, usize) {
+        self.0.terms().map(<[Term]>::len).into()
+    }
+
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyDict>,)> {
         Ok((self._lists(py)?,))
     }

@@ -40,6 +40,35 @@ pub(crate) fn sum_over_aspects([function, process, component]: [f64; 3]) -> f64 
     function + (process + component)
 }
 
+/// Sorts terms. A short list is ranked by comparing every pair, which vectorises and has no branch
+/// to mispredict.
+pub(crate) fn sort(terms: &mut [Term]) {
+    fn by_rank<const N: usize>(terms: &mut [Term]) {
+        // Seven digits leave room for the index, which keeps repeats apart.
+        let mut keys = [0; N];
+        for ((key, term), index) in keys.iter_mut().zip(&*terms).zip(0..) {
+            *key = (term.0 << 6 | index) as i32;
+        }
+        let mut ranks = [0u32; N];
+        for &other in &keys[..terms.len()] {
+            ranks.iter_mut().zip(keys).for_each(|(rank, key)| *rank += u32::from(other < key));
+        }
+        for (key, rank) in keys.into_iter().zip(ranks).take(terms.len()) {
+            terms[rank as usize] = Term(key as u32 >> 6);
+        }
+    }
+
+    match terms.len() {
+        _ if terms.is_sorted() => {}
+        ..=8 => by_rank::<8>(terms),
+        9..=16 => by_rank::<16>(terms),
+        17..=24 => by_rank::<24>(terms),
+        25..=32 => by_rank::<32>(terms),
+        33..=40 => by_rank::<40>(terms),
+        _ => terms.sort_unstable(),
+    }
+}
+
 /// The seven digits of a GO ID. Terms sort as their IDs do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(u32);
@@ -57,6 +86,10 @@ impl Term {
         Self::from_digits(id).filter(|_| !after.first().is_some_and(u8::is_ascii_digit))
     }
 
+    pub(crate) fn number(self) -> u32 {
+        self.0
+    }
+
     #[inline]
     pub(crate) fn from_id(id: &[u8; 10]) -> Option<Self> {
         if id.starts_with(b"GO:") { Self::from_digits(id) } else { None }
@@ -64,16 +97,17 @@ impl Term {
 
     /// Checks and converts the last seven bytes of `id` as one word.
     #[inline]
-    fn from_digits(id: &[u8; 10]) -> Option<Self> {
+    pub(crate) fn from_digits(id: &[u8; 10]) -> Option<Self> {
         const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
         let [_, _, word @ ..] = *id;
         let digits = (u64::from_le_bytes(word) ^ (EACH_BYTE * u64::from(b'0'))) & !0xff;
         if (digits | digits.wrapping_add(EACH_BYTE * 6)) & (EACH_BYTE * 0xf0) != 0 {
             return None;
         }
-        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-        Some(Self((fours as u32) * 10_000 + (fours >> 32) as u32))
+        // Each multiplication joins neighbours: digits into pairs, then fours, then all eight.
+        let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+        Some(Self((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32))
     }
 }
 
@@ -91,6 +125,18 @@ mod tests {
     fn every_id_reads_back() {
         for number in (0..10_000_000).step_by(37).chain([9_999_999]) {
             assert_eq!(Term::exact(&Term(number).to_string()), Some(Term(number)));
+        }
+    }
+
+    #[test]
+    fn lists_of_every_length_are_sorted() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for length in 0..100 {
+            let mut terms: Vec<_> = (0..length).map(|_| Term(rng.u32(..=27) * 370_370)).collect();
+            let mut expected = terms.clone();
+            expected.sort();
+            sort(&mut terms);
+            assert_eq!(terms, expected);
         }
     }
 

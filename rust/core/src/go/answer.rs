@@ -6,7 +6,7 @@ use super::plain_list::read_plain_list;
 use crate::json::{Cursor, Document, JsonError, Kind, Problem};
 use crate::reply::SPACE;
 use crate::status::Status;
-use crate::term::{Aspect, Term};
+use crate::term::{self, Aspect, Term};
 
 pub(super) const SUMMARY_KEY: &str = "functional_summary";
 
@@ -36,8 +36,7 @@ pub struct Answer<'a> {
     pub(super) has_text_after: bool,
     pub(super) lists: [List; 3],
     pub(super) summaries_written: usize,
-    /// The characters of the summary, without the space at its ends.
-    pub(super) summary_length: usize,
+    pub(super) summary_has_text: bool,
     pub(super) has_extra_keys: bool,
     /// In free text, the terms that the ontology cannot place.
     pub(super) without_aspect: Vec<Term>,
@@ -79,7 +78,7 @@ impl<'a> Answer<'a> {
         }
         last.iter_mut()
             .flat_map(|answer| &mut answer.lists)
-            .for_each(|list| list.terms.sort_unstable());
+            .for_each(|list| term::sort(&mut list.terms));
         Scan { answer: last, count }
     }
 
@@ -107,7 +106,7 @@ impl<'a> Answer<'a> {
         }
     }
 
-    /// The summary, if it is a string. Scoring needs only its length, so this parses again.
+    /// The summary, if it is a string. Scoring does not keep it, so this parses again.
     pub fn summary(&self) -> Option<String> {
         let document = Document::parse(self.json).ok()?;
         let value = &document.nodes[document.key_named(SUMMARY_KEY)?.members[0]];
@@ -116,7 +115,7 @@ impl<'a> Answer<'a> {
 
     pub(super) fn is_strict(&self) -> bool {
         !(self.has_text_before || self.has_text_after || self.has_extra_keys)
-            && (self.summaries_written == 1 && self.summary_length > 0)
+            && (self.summaries_written == 1 && self.summary_has_text)
             && self
                 .lists
                 .iter()
@@ -140,8 +139,8 @@ impl<'a> Reader<'a> {
                 *list = List { written: list.written + 1, ..self.list()? };
             } else if name == SUMMARY_KEY {
                 answer.summaries_written += 1;
-                answer.summary_length =
-                    self.value(1)?.map_or(0, |text| text.trim_matches(SPACE).chars().count());
+                answer.summary_has_text =
+                    self.value(1)?.is_some_and(|text| !text.trim_start_matches(SPACE).is_empty());
             } else {
                 answer.has_extra_keys = true;
                 self.value(1)?;

@@ -143,9 +143,7 @@ fn aspect_key(document: &mut Document, aspect: Aspect, items: Vec<NodeId>) -> No
 fn flat_lists(document: &Document, gold: &Gold) -> Option<[Vec<Places>; 3]> {
     let keys: [NodeId; 3] = document.children(document.root).try_into().ok()?;
     let lists = keys.map(|key| document.children(key));
-    let places = |&item: &NodeId| {
-        named_term(document, item).map_or(Places::NOWHERE, |term| gold.places(term))
-    };
+    let places = |&item: &NodeId| named_term(document, item).map_or(Places::NOWHERE, gold.places());
     let is_flat = lists.iter().copied().flatten().all(|&item| document.children(item).is_empty());
     is_flat.then(|| lists.map(|items| items.iter().map(places).collect()))
 }

@@ -1,7 +1,7 @@
 //! A prediction against gold as CAFA compares them: both propagated to all their ancestors.
 
 use super::{Answer, Gold};
-use crate::ontology::{Closure, Ontology};
+use crate::ontology::{Closure, Nodes, Ontology};
 use crate::term::{Term, sum_over_aspects};
 
 /// How two sets of terms overlap, as numbers of terms or as sums of their weights.
@@ -50,31 +50,31 @@ impl Comparison {
 
 pub(super) fn compare(ontology: &Ontology, answer: &Answer, gold: &Gold) -> Comparison {
     let predicted = ontology.closure(&answer.terms());
-    compare_closures(ontology, answer, &predicted, &ontology.closure(&gold.terms()))
+    compare_closures(ontology, answer, predicted, &ontology.closure(&gold.terms()).into_nodes())
 }
 
 pub(super) fn compare_closures(
     ontology: &Ontology,
     answer: &Answer,
-    predicted: &Closure,
-    gold: &Closure,
+    mut predicted: Closure,
+    gold: &Nodes,
 ) -> Comparison {
     let mut comparison =
         Comparison { unknown_gold_term: gold.first_unknown, ..Comparison::default() };
     let Comparison { counts, weights, .. } = &mut comparison;
+    for &node in &gold.nodes {
+        let (aspect, weight) = ontology.aspect_and_weight(node);
+        let missed = f64::from(!predicted.strike_out(node));
+        counts[aspect].missed += missed;
+        weights[aspect].missed += missed * weight;
+    }
     for &node in &predicted.nodes {
         let (aspect, weight) = ontology.aspect_and_weight(node);
-        let hit = f64::from(gold.contains(node));
+        let hit = f64::from(!predicted.contains(node));
         counts[aspect].hit += hit;
         counts[aspect].extra += 1.0 - hit;
         weights[aspect].hit += hit * weight;
         weights[aspect].extra += (1.0 - hit) * weight;
-    }
-    for &node in &gold.nodes {
-        let (aspect, weight) = ontology.aspect_and_weight(node);
-        let missed = f64::from(!predicted.contains(node));
-        counts[aspect].missed += missed;
-        weights[aspect].missed += missed * weight;
     }
     if predicted.first_unknown.is_some() || !answer.without_aspect.is_empty() {
         let distinct = answer.distinct_terms();

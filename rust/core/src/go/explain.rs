@@ -53,7 +53,8 @@ impl Go {
         let Some(ontology) = self.propagation() else {
             return std::array::from_fn(|i| sort_list(written[i], written[i], gold.terms()[i]));
         };
-        let (graded, (gold, _)) = (ontology.propagate(written).lists, gold.propagated(ontology));
+        let (graded, propagated) = (ontology.propagate(written).lists, gold.propagated(ontology));
+        let gold = propagated.changed.as_ref().unwrap_or(gold);
         std::array::from_fn(|i| {
             let primary = |&term| ontology.resolve(term).unwrap_or(term);
             let mut written: Vec<_> = written[i].iter().map(primary).collect();
@@ -111,7 +112,7 @@ fn format_problems(answer: &Answer, document: &Document) -> Vec<String> {
         extra_keys(document).map(|key| format!("unexpected key {:?}", document.nodes[key].text)),
     );
     problems.extend(key_count_problem(SUMMARY_KEY, answer.summaries_written));
-    if answer.summaries_written > 0 && answer.summary_length == 0 {
+    if answer.summaries_written > 0 && !answer.summary_has_text {
         problems.push(format!("{SUMMARY_KEY} is blank or not a string"));
     }
     for (aspect, list) in Aspect::ALL.into_iter().zip(&answer.lists) {

@@ -3,6 +3,7 @@
 use super::answer::Scan;
 use super::{Answer, Go};
 use crate::columns::columns;
+use crate::reply::SPACE;
 use crate::term::{Aspect, Term};
 
 columns! {
@@ -30,6 +31,7 @@ impl Go {
         let Scan { answer, count } = Answer::scan(text, |_, error| cut_off |= error.is_early_end());
         let answer = if self.reads_free_text() { self.answer(text) } else { answer };
         let answer = answer.unwrap_or_default();
+        let summary = answer.summary().unwrap_or_default();
         let written = |aspect: Aspect| answer.terms()[aspect as usize].chunk_by(Term::eq);
         let copied = |aspect: Aspect| {
             let shown = &candidates[aspect as usize];
@@ -38,7 +40,7 @@ impl Go {
         Facts {
             cut_off: f64::from(cut_off),
             answers: count as f64,
-            summary_length: answer.summary_length as f64,
+            summary_length: summary.trim_matches(SPACE).chars().count() as f64,
             mf_terms: written(Aspect::MolecularFunction).count() as f64,
             bp_terms: written(Aspect::BiologicalProcess).count() as f64,
             cc_terms: written(Aspect::CellularComponent).count() as f64,

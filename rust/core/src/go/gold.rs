@@ -1,16 +1,17 @@
 //! The right answer for one protein, prepared for scoring.
 
 use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
 
 use jiter::Peek;
-use rustc_hash::FxHashMap;
 
 use super::answer::MAX_VALUES;
+use super::place_table::PlaceTable;
 use super::plain_list::read_plain_list;
 use crate::json::{Cursor, JsonError};
-use crate::ontology::{Closure, Ontology};
+use crate::ontology::{Identity, Nodes, Ontology, Propagated};
 use crate::ted::Places;
-use crate::term::{Aspect, Term};
+use crate::term::{self, Aspect, Term};
 
 pub const MAX_GOLD_TERMS: usize = MAX_VALUES;
 
@@ -38,8 +39,17 @@ pub enum GoldError {
 pub struct Gold {
     /// Sorted, without repeats.
     lists: [Vec<Term>; 3],
-    /// Where each term stands in gold's JSON tree.
-    places: FxHashMap<Term, Places>,
+    places: PlaceTable,
+    propagated: OnceLock<Arc<PropagatedGold>>,
+}
+
+/// Gold with its ancestors.
+#[derive(Debug)]
+pub(super) struct PropagatedGold {
+    ontology: Identity,
+    /// None if gold came with its ancestors, as most does.
+    pub changed: Option<Gold>,
+    pub closure: Nodes,
 }
 
 impl Gold {
@@ -54,23 +64,28 @@ impl Gold {
 
     fn of_any_size(mut lists: [Vec<Term>; 3]) -> Self {
         for list in &mut lists {
-            list.sort_unstable();
+            term::sort(list);
             list.dedup();
         }
-        let size = lists.iter().map(Vec::len).sum();
-        let mut places = FxHashMap::with_capacity_and_hasher(size, Default::default());
-        for (aspect, list) in Aspect::ALL.into_iter().zip(&lists) {
-            for (index, &term) in list.iter().enumerate() {
-                places.entry(term).or_insert(Places::NOWHERE).set(aspect.rank_in_tree(), index);
-            }
-        }
-        Self { lists, places }
+        Self { places: PlaceTable::new(&lists), lists, propagated: OnceLock::new() }
     }
 
-    /// This gold with its ancestors, and its closure.
-    pub(super) fn propagated(&self, ontology: &Ontology) -> (Self, Closure) {
-        let propagated = ontology.propagate(self.terms());
-        (Self::of_any_size(propagated.lists), propagated.closure)
+    /// The first ontology's result is kept, since prepared gold meets every rollout of its group.
+    pub(super) fn propagated(&self, ontology: &Ontology) -> Arc<PropagatedGold> {
+        if let Some(kept) =
+            self.propagated.get().filter(|kept| kept.ontology == ontology.identity())
+        {
+            return kept.clone();
+        }
+        let Propagated { lists, closure } = ontology.propagate(self.terms());
+        let changed = (lists != self.lists).then(|| Self::of_any_size(lists));
+        let made = Arc::new(PropagatedGold {
+            ontology: ontology.identity(),
+            changed,
+            closure: closure.into_nodes(),
+        });
+        _ = self.propagated.set(made.clone());
+        made
     }
 
     /// The terms of each aspect, sorted.
@@ -82,8 +97,10 @@ impl Gold {
         self.lists.each_ref().map(Vec::len)
     }
 
-    pub(super) fn places(&self, term: Term) -> Places {
-        *self.places.get(&term).unwrap_or(&Places::NOWHERE)
+    /// A function from a term to where it stands in gold's JSON tree.
+    #[inline]
+    pub(super) fn places(&self) -> impl Fn(Term) -> Places + Copy {
+        self.places.lookup(&self.lists)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::answer_tree::tree_score;
 use super::{Answer, Gold};
 use crate::columns::columns;
+use crate::ted::Places;
 use crate::term::{Aspect, Term, sum_over_aspects};
 
 columns! {
@@ -56,7 +57,7 @@ fn ratio_or_one(part: usize, whole: usize) -> f64 {
 pub(super) fn exact_metrics(answer: &Answer, terms: [&[Term]; 3], gold: &Gold) -> ExactMetrics {
     let mut all_places = Vec::with_capacity(terms.iter().map(|terms| terms.len()).sum());
     for terms in terms {
-        all_places.extend(terms.iter().map(|&term| gold.places(term)));
+        all_places.extend(terms.iter().copied().map(gold.places()));
     }
     let (first, rest) = all_places.split_at(terms[0].len());
     let (second, third) = rest.split_at(terms[1].len());
@@ -65,11 +66,13 @@ pub(super) fn exact_metrics(answer: &Answer, terms: [&[Term]; 3], gold: &Gold) -
     let (mut total, mut repeats) = (Counts::default(), 0);
     let aspects = Aspect::ALL.map(|aspect| {
         let (rank, aspect) = (aspect.rank_in_tree(), aspect as usize);
-        let (mut hits, mut distinct, mut previous) = (0, 0, None);
-        for (&term, places) in terms[aspect].iter().zip(places[aspect]) {
-            let is_new = previous.replace(term) != Some(term);
-            distinct += usize::from(is_new);
-            hits += usize::from(is_new & places.is_in(rank));
+        let copies =
+            terms[aspect].windows(2).zip(places[aspect]).filter(|(pair, _)| pair[0] == pair[1]);
+        let (mut distinct, mut hits) =
+            (terms[aspect].len(), Places::count_in_each(places[aspect])[rank]);
+        for (_, &copy) in copies {
+            distinct -= 1;
+            hits -= Places::count_in_each(&[copy])[rank];
         }
         let counts = Counts {
             hits,

@@ -8,6 +8,7 @@ mod facts;
 mod free_text;
 mod gold;
 mod metrics;
+mod place_table;
 mod plain_list;
 mod task;
 

@@ -20,16 +20,26 @@ pub(super) fn read_plain_list(json: &[u8], limit: usize) -> Option<(Vec<Term>, u
     }
     let mut terms = Vec::with_capacity(64);
     while terms.len() < limit {
+        // The spacing of `json.dumps` has a loop of its own, which halves the cost of an item.
+        let (items, _) = rest.as_chunks();
+        let before = terms.len();
+        terms.extend(items.iter().take(limit - before - 1).map_while(item_and_separator));
+        rest = skip_space(&rest[size_of_val(&items[..terms.len() - before])..]);
+
         let ([b'"', id @ .., b'"'], after) = rest.split_first_chunk::<12>()? else { return None };
         terms.push(Term::from_id(id)?);
-        rest = match after {
-            [b',', b' ', b'"', ..] => &after[2..],
-            _ => match skip_space(after) {
-                [b',', after @ ..] => skip_space(after),
-                [b']', after @ ..] => return Some((terms, json.len() - after.len())),
-                _ => return None,
-            },
+        rest = match skip_space(after) {
+            [b',', after @ ..] => skip_space(after),
+            [b']', after @ ..] => return Some((terms, json.len() - after.len())),
+            _ => return None,
         };
     }
     None
+}
+
+#[inline]
+fn item_and_separator(item: &[u8; 14]) -> Option<Term> {
+    let [_, id @ .., _, _, _] = item;
+    let is_plain = item.starts_with(b"\"GO:") && item.ends_with(b"\", ");
+    if is_plain { Term::from_digits(id) } else { None }
 }

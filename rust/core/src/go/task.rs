@@ -79,10 +79,11 @@ impl Go {
             return (exact_metrics(answer, answer.terms(), gold), comparison);
         };
         let predicted = ontology.propagate(answer.terms());
-        let (gold, gold_closure) = gold.propagated(ontology);
+        let propagated = gold.propagated(ontology);
+        let gold = propagated.changed.as_ref().unwrap_or(gold);
         (
-            exact_metrics(answer, predicted.lists.each_ref().map(Vec::as_slice), &gold),
-            Some(cafa::compare_closures(ontology, answer, &predicted.closure, &gold_closure)),
+            exact_metrics(answer, predicted.lists.each_ref().map(Vec::as_slice), gold),
+            Some(cafa::compare_closures(ontology, answer, predicted.closure, &propagated.closure)),
         )
     }
 }

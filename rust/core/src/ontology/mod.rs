@@ -7,11 +7,12 @@ mod obo;
 mod propagation;
 
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
 pub use file::FileError;
-pub(crate) use propagation::Closure;
+pub(crate) use propagation::{Closure, Nodes, Propagated};
 
 use crate::term::{Aspect, Term};
 
@@ -50,8 +51,20 @@ struct Node {
     weight: f64,
 }
 
+/// Tells an ontology from every other that this process has made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Identity(u64);
+
+impl Default for Identity {
+    fn default() -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self(MADE.fetch_add(1, Relaxed))
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Ontology {
+    identity: Identity,
     release: Option<String>,
     nodes: Vec<Node>,
     parents: Vec<NodeId>,
@@ -114,6 +127,10 @@ impl Ontology {
 
     pub fn aspect(&self, term: Term) -> Option<Aspect> {
         self.ids.get(&term).map(|&node| self.aspect_of(node))
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        self.identity
     }
 
     fn id_of(&self, node: NodeId) -> Term {

@@ -1,7 +1,7 @@
 //! Terms together with their ancestors.
 
 use super::{NodeId, Ontology};
-use crate::term::{Aspect, Term};
+use crate::term::{self, Aspect, Term};
 
 /// Some current terms and all their ancestors, whatever their aspects.
 pub(crate) struct Closure {
@@ -12,7 +12,18 @@ pub(crate) struct Closure {
     members: Vec<u64>,
 }
 
+/// What is left of a closure once nothing need be looked up in it.
+#[derive(Debug)]
+pub(crate) struct Nodes {
+    pub nodes: Box<[NodeId]>,
+    pub first_unknown: Option<Term>,
+}
+
 impl Closure {
+    pub fn into_nodes(self) -> Nodes {
+        Nodes { nodes: self.nodes[..].into(), first_unknown: self.first_unknown }
+    }
+
     fn new(ontology: &Ontology) -> Self {
         let members = vec![0; ontology.size().div_ceil(64)];
         Self { nodes: Vec::with_capacity(128), first_unknown: None, members }
@@ -20,6 +31,13 @@ impl Closure {
 
     pub fn contains(&self, node: NodeId) -> bool {
         self.members[node as usize / 64] >> (node % 64) & 1 == 1
+    }
+
+    /// Makes `contains` false for a node, and says whether it was true.
+    pub fn strike_out(&mut self, node: NodeId) -> bool {
+        let was_there = self.contains(node);
+        self.members[node as usize / 64] &= !(1 << (node % 64));
+        was_there
     }
 
     fn insert(&mut self, node: NodeId) {
@@ -85,7 +103,7 @@ impl Ontology {
         for &node in &closure.nodes[named..] {
             lists[self.aspect_of(node) as usize].push(self.id_of(node));
         }
-        lists.iter_mut().for_each(|list| list.sort_unstable());
+        lists.iter_mut().for_each(|list| term::sort(list));
         // In a closure, a misplaced term does bring its ancestors. Otherwise one walk serves both.
         Propagated { lists, closure: if has_misplaced { self.closure(&given) } else { closure } }
     }

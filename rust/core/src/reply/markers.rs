@@ -2,9 +2,9 @@
 
 use std::convert::Infallible;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+use aho_corasick::{AhoCorasick, Input, Match, MatchKind, packed};
 
 /// Each model family's opener, and its closers.
 const FAMILIES: &[(&str, &[&str])] = &[
@@ -43,8 +43,11 @@ const WINDOW: Range<usize> = 1 << 10..64 << 10;
 
 #[derive(Clone, Debug)]
 pub struct Markers {
-    /// Finds them all in one vectorised pass. The openers come first.
+    /// Finds them all in one pass. The openers come first.
     finder: AhoCorasick,
+    /// The same with vector code, if the processor and the markers allow. `finder` would not choose
+    /// it: it stops at every `a`, the start of `assistantfinal`, which takes three times as long.
+    fast_finder: Option<Arc<packed::Searcher>>,
     opener_count: usize,
 }
 
@@ -126,12 +129,22 @@ impl Markers {
     fn of(families: &[(&str, &[&str])]) -> Self {
         let openers = families.iter().map(|(opener, _)| opener);
         let closers = families.iter().flat_map(|(_, closers)| *closers);
-        let finder = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(openers.chain(closers))
-            .expect("markers are few and short");
-        Self { finder, opener_count: families.len() }
+        let markers: Vec<_> = openers.chain(closers).collect();
+        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&markers);
+        let mut fast =
+            packed::Config::new().match_kind(packed::MatchKind::LeftmostLongest).builder();
+        Self {
+            finder: finder.expect("markers are few and short"),
+            fast_finder: fast.extend(&markers).build().map(Arc::new),
+            opener_count: families.len(),
+        }
+    }
+
+    fn find(&self, window: &[u8], from: usize) -> Option<Match> {
+        match &self.fast_finder {
+            Some(fast) => fast.find_in(window, (from..window.len()).into()),
+            None => self.finder.find(Input::new(window).range(from..)),
+        }
     }
 
     /// Only forward search is vectorised, so this searches forwards in windows taken from the
@@ -160,7 +173,7 @@ impl Markers {
     /// Where the last opener starts, and where the last closer ends.
     fn last_in(&self, window: &[u8]) -> (Option<usize>, Option<usize>) {
         let (mut opener, mut closer, mut from) = (None, None, 0);
-        while let Some(found) = self.finder.find(Input::new(window).range(from..)) {
+        while let Some(found) = self.find(window, from) {
             if found.pattern().as_usize() < self.opener_count {
                 opener = Some(found.start());
             } else {

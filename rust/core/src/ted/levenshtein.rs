@@ -4,22 +4,42 @@
 ///
 /// No target list repeats a symbol, so this is all that the distance needs to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Places([u32; 3]);
+pub struct Places(u64);
 
-/// Far enough that no offset brings it within a word of the target.
+/// Each list has a field of this many bits, which holds an index or `ABSENT`.
+const FIELD_BITS: usize = 21;
+/// More than any list's length: an ontology has at most a million terms.
+const ABSENT: u64 = 1 << (FIELD_BITS - 1);
+const EACH_FIELD: u64 = 1 | 1 << FIELD_BITS | 1 << (2 * FIELD_BITS);
+/// The offset of a list that is no part of a target.
 const FAR: u32 = 1 << 30;
+
+fn field(fields: u64, list: usize) -> u32 {
+    (fields >> (list * FIELD_BITS) & (2 * ABSENT - 1)) as u32
+}
 
 impl Places {
     /// A symbol that matches nothing.
-    pub const NOWHERE: Self = Self([FAR; 3]);
+    pub const NOWHERE: Self = Self(ABSENT * EACH_FIELD);
 
+    /// Places a symbol in a list that did not have it.
     pub fn set(&mut self, list: usize, index: usize) {
-        self.0[list] = index as u32;
+        self.0 ^= (ABSENT | index as u64) << (list * FIELD_BITS);
     }
 
-    pub fn is_in(self, list: usize) -> bool {
-        self.0[list] != FAR
+    /// How many of the symbols are in each list. One addition counts for all three.
+    pub fn count_in_each(symbols: &[Self]) -> [usize; 3] {
+        let absent = symbols.iter().map(|symbol| (symbol.0 / ABSENT) & EACH_FIELD).sum();
+        [0, 1, 2].map(|list| symbols.len() - field(absent, list) as usize)
     }
+}
+
+/// One of the source lists.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub symbols: &'a [Places],
+    /// A target list outside of which the symbols match nothing. There nearly always is one.
+    pub only_in: Option<usize>,
 }
 
 /// Target lists laid end to end.
@@ -40,29 +60,26 @@ impl Target {
     }
 
     /// The distance from the `source` lists, also laid end to end.
-    pub(super) fn distance_from(&self, source: &[&[Places]]) -> usize {
-        let source_length = source.iter().map(|list| list.len()).sum();
+    pub(super) fn distance_from(&self, source: &[Run]) -> usize {
+        let source_length = source.iter().map(|run| run.symbols.len()).sum();
         let mut distance = source_length;
         // Each 64 target symbols are one pass over the source, which hands its last row to the next.
         let mut carries =
             if self.length > 64 { vec![Carry::TOP_ROW; source_length] } else { Vec::new() };
         for start in (0..self.length).step_by(64) {
             let shifts = self.offsets.map(|offset| offset.wrapping_sub(start as u32));
-            let matches = |symbol: &Places| {
-                (0..3).fold(0, |bits, list| {
-                    bits | 1u64.unbounded_shl(symbol.0[list].wrapping_add(shifts[list]))
-                })
+            let bit = |symbol: &Places, list: usize| {
+                1u64.unbounded_shl(field(symbol.0, list).wrapping_add(shifts[list]))
             };
             let mut column = Column { rises: !0, falls: 0 };
-            let mut carries = carries.iter_mut();
-            for &list in source {
-                if self.length <= 64 {
-                    list.iter()
-                        .for_each(|symbol| _ = column.advance(matches(symbol), Carry::TOP_ROW));
-                } else {
-                    for (symbol, carry) in list.iter().zip(&mut carries) {
-                        *carry = column.advance(matches(symbol), *carry);
-                    }
+            let mut carries = &mut carries[..];
+            for &Run { symbols, only_in } in source {
+                let carries = carries.split_off_mut(..symbols.len());
+                match only_in {
+                    Some(list) => column.advance_over(symbols, carries, |symbol| bit(symbol, list)),
+                    None => column.advance_over(symbols, carries, |symbol| {
+                        bit(symbol, 0) | bit(symbol, 1) | bit(symbol, 2)
+                    }),
                 }
             }
             let used = !0u64 >> (64 - (self.length - start).min(64));
@@ -91,6 +108,26 @@ impl Carry {
 }
 
 impl Column {
+    /// A target of one word has no `carries`.
+    #[inline(always)]
+    fn advance_over(
+        &mut self,
+        symbols: &[Places],
+        carries: Option<&mut [Carry]>,
+        matches: impl Fn(&Places) -> u64,
+    ) {
+        match carries {
+            None => {
+                symbols.iter().for_each(|symbol| _ = self.advance(matches(symbol), Carry::TOP_ROW))
+            }
+            Some(carries) => {
+                for (symbol, carry) in symbols.iter().zip(carries) {
+                    *carry = self.advance(matches(symbol), *carry);
+                }
+            }
+        }
+    }
+
     #[inline(always)]
     fn advance(&mut self, matches: u64, carry: Carry) -> Carry {
         let matches = matches | u64::from(carry.fell);

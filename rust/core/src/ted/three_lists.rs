@@ -13,19 +13,23 @@
 
 use std::ops::Range;
 
-use super::levenshtein::{Places, Target};
+use super::levenshtein::{Places, Run, Target};
 
 /// The distance from a tree with the `source` lists to one whose lists have `target_lengths`.
 pub fn distance(source: [&[Places]; 3], target_lengths: [usize; 3]) -> usize {
-    let shared = source.map(|list| {
-        let mut shared = [0; 3];
-        for symbol in list {
-            (0..3).for_each(|target| shared[target] += usize::from(symbol.is_in(target)));
-        }
-        shared
+    let shared = source.map(Places::count_in_each);
+    let source = [0, 1, 2].map(|i| {
+        let only_in = match shared[i] {
+            [_, 0, 0] => Some(0),
+            [0, _, 0] => Some(1),
+            [0, 0, _] => Some(2),
+            _ => None,
+        };
+        Run { symbols: source[i], only_in }
     });
-    let lists = Lists { source, target_lengths, shared };
-    let key_by_key = (0..3).map(|key| lists.exact(&Part::pair(key, key))).sum();
+    let mut lists = Lists { source, target_lengths, shared, like_pairs: [0; 3] };
+    lists.like_pairs = [0, 1, 2].map(|key| lists.exact(&Part::pair(key, key)));
+    let key_by_key = lists.like_pairs.iter().sum();
 
     // Any better mapping pays for the leaves alone, and for at least two keys.
     let leaves = Part { source: 0..3, target: 0..3, keeps_empty_keys: false, key_cost: 2 };
@@ -62,10 +66,12 @@ impl Part {
 }
 
 struct Lists<'a> {
-    source: [&'a [Places]; 3],
+    source: [Run<'a>; 3],
     target_lengths: [usize; 3],
     /// How many symbols of each source list are in each target list.
     shared: [[usize; 3]; 3],
+    /// The exact cost of mapping each key to the same key.
+    like_pairs: [usize; 3],
 }
 
 impl Lists<'_> {
@@ -84,29 +90,26 @@ impl Lists<'_> {
                     keeps_empty_keys: false,
                     key_cost: i.abs_diff(j),
                 };
-                if spent + self.at_least(&stretch) + self.at_least(&pair) + self.at_least(&leaves)
-                    < *best
-                {
-                    self.search(
-                        i + 1,
-                        j + 1,
-                        spent + self.exact(&stretch) + self.exact(&pair),
-                        best,
-                    );
+                let known = (i == j).then(|| self.like_pairs[i]);
+                let pair_bound = known.unwrap_or_else(|| self.at_least(&pair));
+                if spent + self.at_least(&stretch) + pair_bound + self.at_least(&leaves) < *best {
+                    let pair_cost = known.unwrap_or_else(|| self.exact(&pair));
+                    self.search(i + 1, j + 1, spent + self.exact(&stretch) + pair_cost, best);
                 }
             }
         }
     }
 
     fn stretch(&self, source: Range<usize>, target: Range<usize>) -> Part {
-        let key_cost = source.clone().filter(|&i| !self.source[i].is_empty()).count()
+        let key_cost = source.clone().filter(|&i| !self.source[i].symbols.is_empty()).count()
             + target.clone().filter(|&j| self.target_lengths[j] > 0).count();
         Part { source, target, keeps_empty_keys: true, key_cost }
     }
 
     /// Every symbol of the longer sequence costs 1 unless the other has it too.
     fn at_least(&self, part: &Part) -> usize {
-        let source: usize = part.source.clone().map(|i| part.symbols(self.source[i].len())).sum();
+        let source: usize =
+            part.source.clone().map(|i| part.symbols(self.source[i].symbols.len())).sum();
         let target: usize = part.target.clone().map(|j| part.symbols(self.target_lengths[j])).sum();
         part.key_cost + source.max(target) - self.shared_in(part).min(source).min(target)
     }
@@ -116,7 +119,9 @@ impl Lists<'_> {
             return self.at_least(part);
         }
         let empty: &[Places] = if part.keeps_empty_keys { &[Places::NOWHERE] } else { &[] };
-        let source = self.source.map(|list| if list.is_empty() { empty } else { list });
+        let source = self
+            .source
+            .map(|run| if run.symbols.is_empty() { Run { symbols: empty, ..run } } else { run });
         let target =
             Target::new(part.target.clone().map(|j| (j, part.symbols(self.target_lengths[j]))));
         part.key_cost + target.distance_from(&source[part.source.clone()])
