@@ -2,10 +2,9 @@
 
 import asyncio
 import random
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
-from functools import lru_cache
 from http import HTTPStatus
 from time import time
 from typing import Any, ClassVar, NamedTuple
@@ -14,7 +13,7 @@ import aiohttp
 import verifiers.v1 as vf
 
 from bioreward._base.example import chat_messages
-from bioreward._verifiers.sockets import RequestSlots
+from bioreward._verifiers.connections import Connections
 
 _BACKOFF_SECONDS = (0.5, 1, 2, 4, 8)
 _LONGEST_RETRY_AFTER = 120
@@ -61,23 +60,14 @@ async def _ask(endpoint: str, secret: str, body: object, retry: int) -> _Failure
     headers = {"Authorization": f"Bearer {secret}", "x-stainless-retry-count": str(retry)}
     url = f"{endpoint.rstrip('/')}/chat/completions"
     try:
-        async with (
-            _slots(asyncio.get_running_loop()).taken(),
-            # verifiers owns the rollout's timeout.
-            aiohttp.request(
-                "POST", url, json=body, headers=headers, timeout=aiohttp.ClientTimeout()
-            ) as response,
-        ):
-            text = await response.text(errors="replace")
+        async with Connections.shared() as connections:
+            status, content = await connections.post(url, body, headers)
     except aiohttp.ClientError as error:
         return _Failure(repr(error), may_pass=True)
-    is_busy = response.status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
-    return None if response.ok else _Failure(text, is_busy or response.status >= 500)
-
-
-@lru_cache(maxsize=4)
-def _slots(loop: asyncio.AbstractEventLoop) -> RequestSlots:
-    return RequestSlots()
+    if status < HTTPStatus.BAD_REQUEST:
+        return None
+    is_busy = status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+    return _Failure(content.decode(errors="replace"), is_busy or status >= 500)
 
 
 class LocalEnvConfig(vf.SingleAgentEnvConfig):
@@ -88,14 +78,15 @@ class LocalEnvConfig(vf.SingleAgentEnvConfig):
 class LocalEnv(vf.SingleAgentEnv, vf.Env[LocalEnvConfig]):
     _serving: ClassVar[list["LocalEnv"]] = []
 
-    async def start(self) -> None:
-        await super().start()
-        self._serving.append(self)
-
-    async def stop(self) -> None:
-        with suppress(ValueError):
-            self._serving.remove(self)
-        await super().stop()
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        # Held here, the connections outlast the gaps between rollouts.
+        async with super().serving(), Connections.shared():
+            self._serving.append(self)
+            try:
+                yield
+            finally:
+                self._serving.remove(self)
 
     @classmethod
     def _retry_after(cls, secret: str) -> float:
