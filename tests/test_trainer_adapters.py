@@ -4,6 +4,7 @@ import json
 import pickle
 from collections import defaultdict
 
+import pyarrow.parquet as pq
 import pytest
 from datasets import concatenate_datasets
 
@@ -83,6 +84,41 @@ def test_a_trl_batch_of_another_task_logs_no_metrics():
 def test_trl_still_refuses_bad_gold(reward, gold):
     with pytest.raises(ValueError, match="gold"):
         reward(completions=[""], answer=[gold])
+
+
+@pytest.mark.parametrize("made_short", [True, False])
+@pytest.mark.parametrize("scored_short", [True, False])
+def test_prompts_and_rewards_must_agree_on_short_answers(cli, made_short, scored_short):
+    made = ["--ontology", "sample", *["--propagate"] * made_short, "--dataset-name", "sample"]
+    for trainer in ("trl", "verl", "sft"):
+        output = ["--format", trainer, "-o", f"{trainer}.parquet"]
+        assert cli("export", "bioreason-go-rl", *made, *output).status == 0
+    trl, verl, sft = (pq.read_table(f"{n}.parquet").to_pylist()[0] for n in ("trl", "verl", "sft"))
+    reply, scoring = sft["completion"], {"ontology": "sample", "propagate": scored_short}
+
+    def in_trl():
+        return go_reward(**scoring)(
+            completions=[reply], answer=[trl["answer"]], info=[trl["info"]]
+        )[0]
+
+    def in_verl():
+        gold = verl["reward_model"]["ground_truth"]
+        return compute_score(verl["data_source"], reply, gold, verl["extra_info"], **scoring)[
+            "score"
+        ]
+
+    for reward in (in_trl, in_verl):
+        if made_short == scored_short:
+            assert reward() == 1
+        else:
+            with pytest.raises(ValueError, match=f"made with propagate={made_short}"):
+                reward()
+
+
+def test_verl_takes_markers_as_a_list():
+    reply = "[draft]<answer>no</answer>[end]<answer>yes</answer>"
+    result = compute_score("pubmedqa-yesno", reply, "yes", reasoning_markers=["[draft]", "[end]"])
+    assert result["score"] == 1.2
 
 
 def test_verl_has_the_accuracy_that_dapo_filters_by():

@@ -1,5 +1,6 @@
 """The `bioreason-go-rl` environment: Gene Ontology terms from protein evidence."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from bioreward import _verifiers
@@ -24,7 +25,7 @@ def __getattr__(name: str) -> Any:
 
 
 def load_environment(
-    dataset_name: str = _DATA.dataset_name,
+    dataset_name: StrPath = _DATA.dataset_name,
     split: str = _DATA.split,
     num_examples: int = _DATA.num_examples,
     max_sequence_chars: int = _DATA.max_sequence_chars,
@@ -32,7 +33,10 @@ def load_environment(
     include_protein_function: bool = _DATA.include_protein_function,
     reward_profile: str = _SCORING.reward_profile,
     *,
-    eval_dataset_name: str | None = _DATA.eval_dataset_name,
+    annotations: StrPath | None = _DATA.annotations,
+    evidence_codes: Sequence[str] = _DATA.evidence_codes,
+    omit_evidence: Sequence[str] = _DATA.omit_evidence,
+    eval_dataset_name: StrPath | None = _DATA.eval_dataset_name,
     eval_split: str | None = _DATA.eval_split,
     num_eval_examples: int = _DATA.num_eval_examples,
     exclude_eval_overlap: bool = _DATA.exclude_eval_overlap,
@@ -47,9 +51,48 @@ def load_environment(
     part: Part = "train",
     api: _verifiers.Api = "auto",
 ) -> Any:
-    """A classic `SingleTurnEnv` where verifiers has that API, and a v1 `Env` otherwise.
+    """The model reads evidence about a protein, and writes its GO terms as one JSON object.
 
-    docs/environments.md describes each argument.
+    For training we recommend `propagate=True, ontology="2023-01-01", omit_evidence=["location"],
+    exclude_eval_overlap=True`.
+
+    Args:
+        dataset_name: a Hub data set, a folder, a file (a table, FASTA or a UniProt download), or
+            "sample" for the bundled, invented rows.
+        split: which split holds the training rows.
+        num_examples: use the first N training proteins; -1 for all.
+        max_sequence_chars: cut the sequence to this length, and say so; -1 for no limit.
+        max_candidate_chars: fit the candidate terms into this length; -1 for no limit.
+        include_protein_function: show UniProt's description, which gives much of the answer away.
+        reward_profile: which weights make the reward: "json_go_f1_mean_v1", "ted_f1_presence_v1"
+            or "json_allaspect_f1_v1".
+        annotations: a GAF, or a table of ID and term, as the gold of those proteins.
+        evidence_codes: which of a GAF's annotations count; by default CAFA's experimental ones.
+        omit_evidence: what to leave out of the prompt: any of "name", "organism", "sequence",
+            "interpro", "interactions", "location" and "candidates".
+        eval_dataset_name: where the eval rows are. The default data and the sample have their own.
+        eval_split: which split holds the eval rows; by default "test", or the only one.
+        num_eval_examples: use the first N eval proteins; -1 for all.
+        exclude_eval_overlap: drop training rows that share an ID or a sequence with the eval data.
+        revision: a commit of the Hub data set.
+        system_prompt: replaces the instructions; "" sends none.
+        reward_weights: metric to weight, in place of the profile's.
+        require_reasoning_end: give 0 to a reply whose reasoning never closes. Set it if the chat
+            template opens the reasoning.
+        reasoning_markers: the (opener, closer) of a model's reasoning, beside the built-in ones.
+        propagate: short answers. The model writes only the most specific terms, and the scorer
+            adds their ancestors. Needs `ontology`.
+        ontology: a GO release such as "2023-01-01", which is downloaded once; the path of an OBO
+            file; or "sample". It also adds the CAFA metrics.
+        ia: the path of CAFA's IA.txt, which adds the weighted CAFA metric.
+        part: which rows a v1 environment serves, "train" or "eval". A classic one has both.
+        api: "classic" or "v1" forces one of verifiers' APIs.
+
+    Returns:
+        A classic `SingleTurnEnv` where verifiers has that API, and a v1 `Env` otherwise.
+
+    Raises:
+        ValueError: for bad arguments, before any data is read; or for bad data, with its line.
     """
     data = GoData.checked(
         dataset_name=dataset_name,
@@ -63,6 +106,11 @@ def load_environment(
         num_eval_examples=num_eval_examples,
         exclude_eval_overlap=exclude_eval_overlap,
         revision=revision,
+        annotations=annotations,
+        evidence_codes=evidence_codes,
+        omit_evidence=omit_evidence,
+        propagate=propagate,
+        ontology=ontology,
     )
     scoring = GoScoring.checked(
         reward_profile=reward_profile,

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import json
 from importlib import import_module
 
 import pytest
@@ -21,6 +22,7 @@ pytestmark = pytest.mark.environment
 STATUSES = ("ok", "loose_format", "no_terms", "no_answer", "unfinished_reasoning", "too_long")
 GO = (bioreason_go_rl, bioreward.go, bioreward.GoScorer)
 PUBMEDQA = (pubmedqa_yesno, bioreward.pubmedqa, bioreward.PubMedQAScorer)
+SHORT = {"propagate": True, "ontology": "sample"}
 only_v1 = pytest.mark.parametrize("api", ["v1"], indirect=True)
 only_classic = pytest.mark.parametrize("api", ["classic"], indirect=True)
 
@@ -33,12 +35,13 @@ def served(env, part):
     return [(row["prompt"][0]["content"], row["info"]["id"]) for row in rows]
 
 
-def check_rollouts(api, entry, task, scorer_type, **options):
+def check_rollouts(api, entry, task, scorer_type, data=None, **options):
     env = entry.load_environment(dataset_name="sample", api=api, **options)
     with scripted_model(varied_reply) as url:
         rollouts = asyncio.run(run_rollouts(env, url, "scripted"))
     scorer = scorer_type(**options)
-    for rollout, example in zip(rollouts, task.load_examples(dataset_name="sample"), strict=True):
+    examples = task.load_examples(dataset_name="sample", **data or {})
+    for rollout, example in zip(rollouts, examples, strict=True):
         score = scorer.score(varied_reply("", example["prompt"][-1]["content"]), example["answer"])
         expected = score.metrics | {f"status_{name}": name == score.status for name in STATUSES}
         assert rollout.reward == close_to(score.reward)
@@ -57,6 +60,61 @@ def test_go_rollouts_with_an_ontology(api, obo, ia):
     check_rollouts(
         api, *GO, reward_weights=weights, ontology=obo, ia=ia, require_reasoning_end=True
     )
+
+
+def test_go_rollouts_with_short_answers(api):
+    check_rollouts(api, *GO, SHORT, **SHORT)
+
+
+@pytest.mark.parametrize("task", [GO, PUBMEDQA], ids=["go", "pubmedqa"])
+def test_markers_of_the_users_own(api, task):
+    markers = {"reasoning_markers": ("[draft]", "[end]"), "require_reasoning_end": True}
+    env = task[0].load_environment(dataset_name="sample", num_examples=1, api=api, **markers)
+    with scripted_model(lambda model, prompt: model) as url:
+        statuses = [
+            asyncio.run(run_rollouts(env, url, reply))[0].metrics for reply in ("[end]", "x")
+        ]
+    assert [metrics["status_unfinished_reasoning"] for metrics in statuses] == [0, 1]
+
+
+@only_v1
+@pytest.mark.parametrize("data", [SHORT, {"propagate": True}, {"ontology": "sample"}, {}], ids=str)
+def test_v1_takes_short_answers_from_the_taskset_or_its_task(api, data):
+    import verifiers.v1 as vf
+
+    scoring = {name: value for name, value in SHORT.items() if name not in data}
+    taskset = {"id": "bioreason-go-rl", "dataset_name": "sample", **data, "task": scoring}
+    config = vf.resolve_env_config({"taskset": taskset})
+    # A worker is sent the config as JSON.
+    config = vf.resolve_env_config(json.loads(config.model_dump_json()))
+    first = next(iter(vf.load_environment(config).taskset))
+    assert first.data.info["propagate"] is first.config.propagate is True
+    assert asyncio.run(first.validate(None))
+
+
+@only_v1
+def test_v1_refuses_a_mismatch(api):
+    import verifiers.v1 as vf
+
+    taskset = {"id": "bioreason-go-rl", **SHORT, "task": {"propagate": False}}
+    with pytest.raises(ValueError, match="taskset has propagate=True and its task has"):
+        vf.resolve_env_config({"taskset": taskset})
+    # As when a saved run is replayed under another config.
+    short, long = (
+        next(iter(bioreason_go_rl.load_environment("sample", api=api, **options).taskset))
+        for options in (SHORT, {})
+    )
+    with pytest.raises(ValueError, match="made with propagate=True"):
+        asyncio.run(type(long)(short.data, long.config).bioreward(None))
+
+
+@only_classic
+def test_the_classic_rubric_refuses_a_mismatch(api):
+    row = bioreward.go.load_examples(dataset_name="sample", **SHORT)[0]
+    rubric = bioreason_go_rl.load_environment("sample", api=api).rubric
+    [native] = [each for each in getattr(rubric, "rubrics", [rubric]) if hasattr(each, "scorer")]
+    with pytest.raises(ValueError, match="made with propagate=True"):
+        asyncio.run(native.score_rollout(row | {"completion": []}))
 
 
 def test_pubmedqa_rollouts(api):
@@ -130,10 +188,12 @@ def test_a_missing_api_names_the_release_it_needs(missing):
 
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
-def test_an_entry_point_takes_every_argument_with_the_same_default(task):
-    entry = inspect.signature(import_module(task.id.replace("-", "_")).load_environment).parameters
+def test_an_entry_point_takes_and_explains_every_argument(task):
+    load = import_module(task.id.replace("-", "_")).load_environment
+    entry = inspect.signature(load).parameters
     for name, field in (task.data_type.model_fields | task.scoring_type.model_fields).items():
         assert entry[name].default == field.default
+    assert [name for name in entry if f"\n    {name}: " not in inspect.getdoc(load)] == []
 
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
