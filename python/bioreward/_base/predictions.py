@@ -9,7 +9,7 @@ class Prediction(NamedTuple):
     status: str
     """The reply's status, as a scorer gives it."""
     rows: list[dict[str, str]]
-    """By column, with a `problem` where one is seen. There are none if the reply has no usable answer."""
+    """By column, with a `problem` where one is seen; none without a usable answer."""
 
 
 class Predictions(Protocol):

@@ -14,10 +14,12 @@ import click
 
 from bioreward._base.text import printable, shortened
 from bioreward._native import __version__
-from bioreward.cli import _audit, _compare, _demo, _explain, _export, _score
+from bioreward.cli import _audit, _compare, _demo, _explain, _export, _predict, _score
 from bioreward.cli._task_commands import for_each_task, with_scoring
 
 __all__ = ["main"]
+
+_REWARD_FLAGS = ("reward_profile", "reward_weights")
 
 
 def _commands() -> click.Command:
@@ -30,6 +32,7 @@ def _commands() -> click.Command:
             with_scoring(_explain.explain),
             for_each_task(with_scoring(_audit.audit)),
             for_each_task(_export.export),
+            for_each_task(with_scoring(_predict.predict, without=_REWARD_FLAGS), default_part=None),
         ],
         help="Exact, fast rewards for biomedical reasoning.",
         context_settings={

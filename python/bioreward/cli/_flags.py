@@ -43,6 +43,7 @@ def _task_named(context: click.Context, _: click.Parameter, name: str | None) ->
     return task
 
 
+JSON_OBJECT = _JsonObject()
 INPUT_FILE = UserPath(exists=True, dir_okay=False)
 OUTPUT_FILE = UserPath(dir_okay=False)
 
@@ -76,7 +77,7 @@ def _flag(name: str, field: FieldInfo) -> click.Option:
     if origin is Literal and _is_text(kind):
         return click.Option([flag], type=click.Choice(members), **settings)
     if origin is dict:
-        return click.Option([flag], type=_JsonObject(), **settings)
+        return click.Option([flag], type=JSON_OBJECT, **settings)
     if origin is tuple and members[1:] == (...,) and _is_text(members[0]):
         return click.Option([flag], multiple=True, **settings)
     if origin is tuple and all(map(_is_text, members)):

@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from bioreward._base.data import PARTS
+from bioreward._base.data import PARTS, Part
 from bioreward._base.task import AnyTask
 from bioreward._registry import TASKS
 from bioreward._runs.choice import ScoringChoice
@@ -37,7 +37,7 @@ def with_scoring(command: click.Command, *, without: Collection[str] = ()) -> cl
     return click.Command(command.name, callback=run, params=params, help=command.help)
 
 
-def for_each_task(command: click.Command) -> click.Group:
+def for_each_task(command: click.Command, default_part: Part | None = "train") -> click.Group:
     """Makes a command into `COMMAND ENV`, with flags for that environment's data options.
 
     The callback is also given `task`, `data` and `part`. An option that the data and the scoring
@@ -46,13 +46,17 @@ def for_each_task(command: click.Command) -> click.Group:
 
     taken = {str(param.name) for param in command.params}
 
-    def run(task: AnyTask, part: str, **values: Any) -> None:
+    def run(task: AnyTask, part: Part | None, **values: Any) -> None:
         data = task.data_type.checked(**_given(values, task.data_type.model_fields))
         _call(command, task=task, data=data, part=part, **{name: values[name] for name in taken})
 
     def params_for(task: AnyTask) -> list[click.Parameter]:
         part = click.Option(
-            ["--part"], type=click.Choice(PARTS), default="train", show_default=True
+            ["--part"],
+            type=click.Choice(PARTS),
+            default=default_part,
+            show_default=True,
+            help="Which part of the data.",
         )
         flags = [flag for name, flag in flags_of(task.data_type).items() if name not in taken]
         return [*command.params, part, *flags]
