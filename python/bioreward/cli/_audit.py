@@ -10,17 +10,40 @@ from bioreward._base.data import Data, Part
 from bioreward._base.example import Example
 from bioreward._base.table import Table
 from bioreward._base.task import AnyTask
-from bioreward._runs.baselines import baseline_rewards, best_baseline
+from bioreward._runs.baselines import PERFECT, baseline_rewards, best_baseline, policies_of
 from bioreward._runs.choice import ScoringChoice
 from bioreward.cli._console import print_json, print_table
-from bioreward.cli._flags import json_option
+from bioreward.cli._flags import json_option, system_prompt_option
+from bioreward.cli._token_counts import (
+    PROMPTS,
+    length_settings,
+    load_tokenizer,
+    spread,
+    token_counts,
+)
 
 
 @click.command()
+@click.option(
+    "--tokenizer",
+    "tokenizer_name",
+    metavar="NAME",
+    help="A Hub model or a tokenizer.json: count tokens, and work out the length settings.",
+)
+@system_prompt_option
 @json_option
-def audit(task: AnyTask, data: Data, part: Part, as_json: bool, choice: ScoringChoice) -> None:
+def audit(
+    task: AnyTask,
+    data: Data,
+    part: Part,
+    tokenizer_name: str | None,
+    system_prompt: str | None,
+    as_json: bool,
+    choice: ScoringChoice,
+) -> None:
     """Score policies that know nothing, to see what a model must beat."""
     scorings = choice.scorings(task, default_profiles=task.profiles)
+    tokenizer = None if tokenizer_name is None else load_tokenizer(tokenizer_name)
     examples = data.load(part)
     train = examples if part == "train" else data.load("train")
     rewards = baseline_rewards(task, examples, train, scorings)
@@ -35,6 +58,14 @@ def audit(task: AnyTask, data: Data, part: Part, as_json: bool, choice: ScoringC
         "rewards": rewards,
         "must_beat": {profile: best_baseline(rewards, profile) for profile in scorings},
     }
+    if tokenizer is not None:
+        [shared] = token_counts(tokenizer, [data.instructions(system_prompt)])
+        own = token_counts(tokenizer, (example.user_prompt for example in examples))
+        summary["tokens"] = spreads = {PROMPTS: spread([shared + count for count in own])}
+        for name, policy in policies_of(task, train, next(iter(scorings.values()))).items():
+            if name in (PERFECT, *task.sized_policies):
+                spreads[name] = spread(token_counts(tokenizer, map(policy, examples)))
+        summary["length_settings"] = length_settings(spreads)
     if as_json:
         print_json(summary)
     else:
@@ -72,3 +103,9 @@ def _print_summary(summary: dict[str, Any]) -> None:
         click.echo(
             f"Under {profile}, a trained model must beat {best['reward']:.3f} ({best['policy']})."
         )
+    if "tokens" in summary:
+        print_table(Table.of_mappings("Tokens", "text", summary["tokens"]))
+        click.echo("\nThese settings cut none of them. Add what your model needs for reasoning.")
+        for trainer, settings in summary["length_settings"].items():
+            listed = " ".join(f"{name}={value}" for name, value in settings.items())
+            click.echo(f"  {trainer}: {listed}")

@@ -4,30 +4,25 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import median_low
+from typing import TypeAlias
 
 from bioreward._base.example import Example
 from bioreward._base.task import Policy
+from bioreward.go._location import Places
+from bioreward.go._ontology import Ontology, as_ontology
 from bioreward.go._profiles import ASPECTS
+from bioreward.go._prompt import shown_location
+from bioreward.go._rows import ROOTS
 from bioreward.go._scoring import GoScoring
 
-_ROOTS = dict(zip(ASPECTS, ("GO:0003674", "GO:0008150", "GO:0005575"), strict=True))
+Lists: TypeAlias = Mapping[str, Sequence[str] | None]
+
+_LOCATION_ASPECT = "cellular_component"
 _SPRAYED_PER_ASPECT = 500
 
 
-def _reply(lists: Mapping[str, Sequence[str] | None]) -> str:
-    summary = "The protein has the functions that are listed. It acts where the terms say."
-    return json.dumps({"functional_summary": summary} | {a: lists.get(a) or [] for a in ASPECTS})
-
-
-def _candidates(example: Example, aspect: str) -> list[str]:
-    """The `info` of a saved rollout may hold anything."""
-    candidates = example.info.get("candidates")
-    shown = candidates.get(aspect) if isinstance(candidates, dict) else None
-    return [str(term) for term in shown] if isinstance(shown, list) else []
-
-
 def perfect_reply(gold: str, scoring: GoScoring) -> str:
-    return _reply(json.loads(gold))
+    return _reply(_as_asked_for(json.loads(gold), scoring))
 
 
 def label_shares(examples: Sequence[Example]) -> dict[str, float]:
@@ -37,26 +32,18 @@ def label_shares(examples: Sequence[Example]) -> dict[str, float]:
 
 
 def baselines(known: Sequence[Example], scoring: GoScoring) -> dict[str, Policy]:
-    def always(lists: Mapping[str, Sequence[str]]) -> Policy:
-        reply = _reply(lists)
+    def always(lists: Lists) -> Policy:
+        reply = _reply(_as_asked_for(lists, scoring))
         return lambda example: reply
 
     def copying(*aspects: str, times: int = 1) -> Policy:
         return lambda example: _reply({a: _candidates(example, a) * times for a in aspects})
 
-    golds = [json.loads(example.gold) for example in known]
-    frequent, sprayed = {}, {}
-    for aspect in ASPECTS:
-        lists = [gold[aspect] for gold in golds if gold.get(aspect)]
-        counts = Counter(term for terms in lists for term in terms)
-        ranked = sorted(counts, key=lambda term: (-counts[term], term))
-        frequent[aspect] = ranked[: median_low(map(len, lists or [[]]))]
-        sprayed[aspect] = ranked[:_SPRAYED_PER_ASPECT]
-
+    frequent, sprayed = _commonest_terms(known, _propagating(scoring))
     policies = {
         "empty answer": always({}),
-        "roots only": always({aspect: [root] for aspect, root in _ROOTS.items()}),
-        **{f"one root: {aspect}": always({aspect: [root]}) for aspect, root in _ROOTS.items()},
+        "roots only": always({aspect: [root] for aspect, root in ROOTS.items()}),
+        **{f"one root: {aspect}": always({aspect: [root]}) for aspect, root in ROOTS.items()},
         "most frequent terms": always(frequent),
         "ID spraying": always(sprayed),
     }
@@ -66,4 +53,64 @@ def baselines(known: Sequence[Example], scoring: GoScoring) -> dict[str, Policy]
             **{f"candidates: {aspect}": copying(aspect) for aspect in ASPECTS},
             "candidates, each repeated": copying(*ASPECTS, times=2),
         }
+    if scoring.ontology is not None and any(shown_location(e.user_prompt) for e in known):
+        policies["location, else candidates"] = _reading_the_location(scoring)
     return policies
+
+
+def _commonest_terms(known: Sequence[Example], ontology: Ontology | None) -> tuple[Lists, Lists]:
+    """As many as the median gold has, and many more than that."""
+    counts: dict[str, Counter[str]] = {aspect: Counter() for aspect in ASPECTS}
+    sizes: dict[str, list[int]] = {aspect: [] for aspect in ASPECTS}
+    for example in known:
+        for aspect, terms in json.loads(example.gold).items():
+            if terms:
+                terms = terms if ontology is None else ontology._with_ancestors(terms, aspect)
+                counts[aspect].update(terms)
+                sizes[aspect].append(len(terms))
+    ranked = {a: sorted(counts[a], key=lambda term: (-counts[a][term], term)) for a in ASPECTS}
+    return (
+        {aspect: ranked[aspect][: median_low(sizes[aspect] or [0])] for aspect in ASPECTS},
+        {aspect: ranked[aspect][:_SPRAYED_PER_ASPECT] for aspect in ASPECTS},
+    )
+
+
+def _reading_the_location(scoring: GoScoring) -> Policy:
+    """UniProt's location is curated with the gold, so its words give one aspect away."""
+    assert scoring.ontology is not None
+    ontology = as_ontology(scoring.ontology, scoring.ia)
+    places = Places(ontology._names(_LOCATION_ASPECT))
+
+    def policy(example: Example) -> str:
+        lists: dict[str, Sequence[str] | None] = {a: _candidates(example, a) for a in ASPECTS}
+        if named := places.named_in(shown_location(example.user_prompt)):
+            implied = ontology._with_ancestors(named, _LOCATION_ASPECT)
+            lists |= _as_asked_for({_LOCATION_ASPECT: implied}, scoring)
+        return _reply(lists)
+
+    return policy
+
+
+def _propagating(scoring: GoScoring) -> Ontology | None:
+    if scoring.propagate and scoring.ontology is not None:
+        return as_ontology(scoring.ontology, scoring.ia)
+    return None
+
+
+def _as_asked_for(lists: Lists, scoring: GoScoring) -> Lists:
+    """A short prompt asks for the most specific terms only."""
+    if (ontology := _propagating(scoring)) is None:
+        return lists
+    return {aspect: ontology._most_specific(terms or [], aspect) for aspect, terms in lists.items()}
+
+
+def _reply(lists: Lists) -> str:
+    summary = "The protein has the functions that are listed. It acts where the terms say."
+    return json.dumps({"functional_summary": summary} | {a: lists.get(a) or [] for a in ASPECTS})
+
+
+def _candidates(example: Example, aspect: str) -> list[str]:
+    """The `info` of a saved rollout may hold anything."""
+    candidates = example.info.get("candidates")
+    shown = candidates.get(aspect) if isinstance(candidates, dict) else None
+    return [str(term) for term in shown] if isinstance(shown, list) else []

@@ -1,0 +1,36 @@
+"""What short answers save, in the tokens of a real tokenizer."""
+
+from statistics import fmean
+
+import pytest
+
+import bioreward
+import support
+from bioreward.cli._token_counts import load_tokenizer, token_counts
+
+pytestmark = pytest.mark.skipif(not support.DATA, reason="needs the real rows and ontology")
+
+
+def test_a_reply_that_copies_the_candidates(report):
+    tokenizer = load_tokenizer("HuggingFaceTB/SmolLM2-135M-Instruct")
+    ontology, _ = support.real_ontology_files()
+    replies, rewards = {}, {}
+    for name, options in [("long", {}), ("short", {"propagate": True, "ontology": ontology})]:
+        rows = [
+            row
+            for split in ("train", "test")
+            for row in bioreward.go.load_examples(
+                dataset_name=support.DATA / "bioreason" / f"{split}.jsonl", **options
+            )
+        ]
+        copies = [support.reply_of(row["info"]["candidates"]) for row in rows]
+        scores = bioreward.GoScorer(**options).score_batch(copies, [r["answer"] for r in rows])
+        prompts = ["\n".join(message["content"] for message in row["prompt"]) for row in rows]
+        replies[name], rewards[name] = fmean(token_counts(tokenizer, copies)), fmean(scores.rewards)
+        report(
+            f"{name:<6} prompt {fmean(token_counts(tokenizer, prompts)):,.0f} tokens, "
+            f"reply {replies[name]:,.0f} tokens, reward {rewards[name]:.4f}, on {len(rows)} rows"
+        )
+    report(f"short replies take {replies['long'] / replies['short']:.2f}x fewer (target 4x)")
+    assert replies["long"] >= 4 * replies["short"]
+    assert rewards["short"] == pytest.approx(rewards["long"], abs=0.01)
