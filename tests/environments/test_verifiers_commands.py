@@ -60,6 +60,23 @@ def test_go_on_the_default_data(api, hub, cli, tmp_path):
     )
 
 
+def test_go_with_short_answers_and_several_omissions(api, cli, tmp_path):
+    short = {"propagate": True, "ontology": "sample"}
+    data = SAMPLE | short | {"omit_evidence": "location,sequence"}
+    with scripted_model(varied_reply) as url:
+        saved = evaluate(api, "bioreason-go-rl", url, tmp_path, data=data, scoring={})
+    scorer, rewards = bioreward.GoScorer(**short), saved_rewards(api, read_jsonl(saved))
+    expected = [
+        scorer.score(varied_reply("", row["prompt"][-1]["content"]), row["answer"]).reward
+        for row in bioreward.go.load_examples("eval", **data)
+    ]
+    assert any(expected)
+    assert sorted(rewards) == close_to(sorted(expected * 2))
+    assert "--propagate" in cli("score", saved).error()
+    summary = cli("score", saved, "--propagate", "--ontology", "sample", "--json").json()
+    assert summary["reward"] == close_to(sum(rewards) / len(rewards))
+
+
 def test_pubmedqa(api, cli, tmp_path):
     scorer = bioreward.PubMedQAScorer()
     check_evaluation(api, cli, tmp_path, "pubmedqa-yesno", bioreward.pubmedqa, scorer, SAMPLE, {})
@@ -78,5 +95,6 @@ def test_the_demo(tmp_path):
     printed = " ".join(run_program("bioreward", "demo", cwd=tmp_path).split())
     assert "perfect answer 1.000 1.000 1.000 1.000" in printed
     assert "always yes 0.600 0.400 1.000 1.000" in printed
+    assert "perfect answer, short 1.000 1.000 1.000 1.000" in printed
     assert printed.count("cut-off reasoning 0.000") == 2
     assert not list(tmp_path.iterdir())

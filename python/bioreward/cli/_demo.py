@@ -1,52 +1,133 @@
 """`bioreward demo`."""
 
+import json
+import random
+from collections.abc import Iterator, Mapping
 from importlib import import_module
+from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import click
 
+from bioreward._base.example import Example, chat_messages
 from bioreward._base.log import logger
+from bioreward._base.outputs import Outputs
 from bioreward._base.table import Table
-from bioreward._base.task import AnyTask
+from bioreward._base.task import AnyTask, Policy
 from bioreward._readers.locate import SAMPLE
 from bioreward._registry import TASKS
 from bioreward._runs.baselines import PERFECT, policies_of
 from bioreward.cli._console import print_table
+from bioreward.cli._flags import UserPath
+
+_ROLLOUTS_EACH = 4
 
 
 @click.command()
-def demo() -> None:
+@click.option(
+    "-o",
+    "--output",
+    type=UserPath(file_okay=False),
+    help="Also save scripted runs, before and after training, to try score and compare on.",
+)
+def demo(output: Path | None) -> None:
     """Run both environments on their samples. Needs no network, key or GPU."""
     from importlib.metadata import version
 
-    click.echo(f"Scripted policies on invented samples, run by verifiers {version('verifiers')}.")
     level = logger.level
     logger.setLevel("WARNING")
     try:
+        saved = [] if output is None else _save_runs(output)
+        release = version("verifiers")
+        click.echo(f"Scripted policies on invented samples, run by verifiers {release}.")
         for task in TASKS.values():
-            print_table(_run(task))
+            print_table(_table_of(task))
     finally:
         logger.setLevel(level)
+    if saved:
+        click.echo(f"\nSaved scripted runs in {output}: {', '.join(saved)}")
 
 
-def _run(task: AnyTask) -> Table:
+class _Sample:
+    """A task's sample under some of the arguments of `load_environment`, and policies for it."""
+
+    def __init__(self, task: AnyTask, options: Mapping[str, Any]) -> None:
+        self.task, self.options = task, options
+        self.data = task.data_type.checked(dataset_name=SAMPLE, **options)
+        self.examples: list[Example] = list(self.data.load("train"))
+        self.policies = policies_of(task, self.examples, task.scoring_type.checked(**options))
+
+
+def _table_of(task: AnyTask) -> Table:
+    sample = _Sample(task, {})
+    shown = {name: sample.policies[name] for name in (PERFECT, *task.demo_policies)}
+    shown["cut-off reasoning"] = lambda example: f"<think>A draft: {shown[PERFECT](example)}"
+    rows = _roll_out(sample, shown)
+    if task.demo_short_answers:
+        short = _Sample(task, task.demo_short_answers)
+        names = (PERFECT, *task.sized_policies)
+        rows |= _roll_out(short, {f"{name}, short": short.policies[name] for name in names})
+    return Table.of_mappings(f"{task.id}: {len(sample.examples)} examples", "policy", rows)
+
+
+def _roll_out(sample: _Sample, policies: Mapping[str, Policy]) -> dict[str, dict[str, float]]:
+    """Through the installed verifiers, with each policy served as a model on loopback."""
     import asyncio
 
     from bioreward._verifiers.scripted import run_rollouts, scripted_model
 
-    env = import_module(task.id.replace("-", "_")).load_environment(dataset_name=SAMPLE)
-    examples = task.data_type.checked(dataset_name=SAMPLE).load("train")
-    by_prompt = {example.user_prompt: example for example in examples}
-    known = policies_of(task, examples, task.scoring_type.checked())
-    policies = {name: known[name] for name in (PERFECT, *task.demo_policies)} | {
-        "cut-off reasoning": lambda example: f"<think>A draft: {known[PERFECT](example)}"
-    }
+    entry = import_module(sample.task.id.replace("-", "_"))
+    env = entry.load_environment(dataset_name=SAMPLE, **sample.options)
+    by_prompt = {example.user_prompt: example for example in sample.examples}
     rows = {}
     with scripted_model(lambda model, prompt: policies[model](by_prompt[prompt])) as base_url:
-        for name in policies:
-            rollouts = asyncio.run(run_rollouts(env, base_url, model=name))
-            rows[name] = {"reward": fmean(rollout.reward for rollout in rollouts)} | {
-                metric: fmean(rollout.metrics[metric] for rollout in rollouts)
-                for metric in task.demo_metrics
+        for name, policy in policies.items():
+            graded = asyncio.run(run_rollouts(env, base_url, model=name))
+            rows[name] = {
+                "reward": fmean(each.reward for each in graded),
+                **{m: fmean(each.metrics[m] for each in graded) for m in sample.task.demo_metrics},
+                "characters": round(fmean(len(policy(each)) for each in sample.examples)),
             }
-    return Table.of_mappings(f"{task.id}: {len(examples)} examples", "policy", rows)
+    return rows
+
+
+def _save_runs(folder: Path) -> list[str]:
+    names = []
+    with Outputs() as outputs:
+        outputs.make_folder(folder)
+        for task in TASKS.values():
+            sample = _Sample(task, task.demo_short_answers or {})
+            for stage in ("before", "after"):
+                names.append(f"{_short_name(task)}-{stage}.jsonl")
+                lines = (json.dumps(row) + "\n" for row in _scripted_run(sample, stage))
+                outputs.stage(folder / names[-1]).write_text("".join(lines), encoding="utf-8")
+    return names
+
+
+def _scripted_run(sample: _Sample, stage: str) -> Iterator[dict[str, Any]]:
+    """What training a small model looks like: it learns the format and the obvious guess."""
+    chance = random.Random(0)
+    for example in sample.examples:
+        obvious, poor = (sample.policies[name](example) for name in sample.task.demo_policies)
+        cut_off = obvious[: len(obvious) * 3 // 4]
+        replies = {
+            "before": [f"Here is my answer: {obvious}", poor, cut_off, "I cannot tell."],
+            "after": [*[obvious] * 15, sample.policies[PERFECT](example)],
+        }
+        for reply in chance.choices(replies[stage], k=_ROLLOUTS_EACH):
+            yield {
+                "id": example.info["id"],
+                "environment": sample.task.id,
+                "model": f"scripted-{stage}",
+                "prompt": chat_messages(sample.data.instructions(), example.user_prompt),
+                "completion": reply,
+                "finish_reason": "length" if reply == cut_off else "stop",
+                "answer": example.gold,
+                "info": example.info,
+            }
+
+
+def _short_name(task: AnyTask) -> str:
+    """Such as "go": shorter to type than the environment's ID."""
+    return type(task).__name__.lower()
