@@ -3,7 +3,7 @@
 import re
 import zlib
 
-from support import MF, reply_of
+from support import CC, MF, reply_of
 
 
 def varied_reply(model, prompt):
@@ -12,6 +12,8 @@ def varied_reply(model, prompt):
         reply = f"<answer>{['yes', 'no', 'maybe'][choice % 3]}</answer>"
     else:
         lines = re.findall(r"^(\w+_\w+): (GO.*)", prompt, re.MULTILINE)
+        if not lines:
+            return reply_of({MF: ["GO:0005524"], CC: ["GO:0005829"]})
         reply = reply_of({MF: []} | {aspect: re.findall(r"GO:\d{7}", ids) for aspect, ids in lines})
     forms = [
         reply,
