@@ -1,13 +1,14 @@
 import csv
 import gzip
 import json
-from html.parser import HTMLParser
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from bioreward import GoScorer, Ontology
 from bioreward.go import evaluate
+from rollouts import HOSTILE, go_row, label_row
 from support import (
     BP,
     GOLD,
@@ -20,16 +21,6 @@ from support import (
     terms,
     write_jsonl,
 )
-
-HOSTILE = '=1+1,@x <script>alert(1)</script> [bold]hi[/x] \x1b[2J\x07\u202e\ud800 "q"'
-
-
-def label_row(answer, gold="yes", **more):
-    return {"completion": f"<answer>{answer}</answer>", "answer": gold, **more}
-
-
-def go_row(lists, gold=GOLD, **more):
-    return {"completion": reply_of(lists), "answer": json.dumps(gold), **more}
 
 
 def test_the_summary(cli):
@@ -227,52 +218,6 @@ def test_explain(cli, obo):
     assert "has 3 rollouts" in cli("explain", "run.jsonl", "--row", 0).error()
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), set(), ""
-        self.feed(Path(path).read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.attributes.update(name for name, _ in attributes)
-
-    def handle_data(self, text):
-        self.text += text
-
-
-def test_model_text_stays_text(cli):
-    rows = [{"completion": HOSTILE, "answer": GOLD, "id": HOSTILE}, go_row({MF: [HOSTILE[:-6]]})]
-    assert (
-        cli("score", write_jsonl("run.jsonl", rows), "-o", "out.csv", "--report", "out.html").status
-        == 0
-    )
-    page, printed = Page("out.html"), cli("explain", "run.jsonl").out
-    with Path("out.csv").open(encoding="utf-8") as file:
-        row = next(csv.DictReader(file))
-    for text in (page.text, printed, row["completion"], row["id"]):
-        assert r"<script>alert(1)</script> [bold]hi[/x] \x1b[2J\x07\u202e" in text
-    for text in (page.text, printed, *row.values()):
-        assert not set(text) & set("\x1b\x07\u202e\ud800")
-    assert row["completion"].startswith("'=")
-    assert "script" not in page.tags
-    assert not page.attributes & {"src", "href"}
-
-
-def test_the_report(cli):
-    info = {"candidates": {MF: GOLD[MF]}}
-    rows = [go_row(GOLD, info=info)] * 2500 + [go_row({}, info=info, id="the-worst")]
-    assert cli("score", write_jsonl("run.jsonl", rows), "--report", "out.html").status == 0
-    text = " ".join(Page("out.html").text.split())
-    for expected in (
-        "2,500",
-        "go_ted_score",
-        "copied candidates 0.550",
-        "0.100 the-worst",
-    ):
-        assert expected in text
-
-
 @pytest.mark.parametrize(
     "path", sorted((ROOT / "tests/cases/stored").iterdir()), ids=lambda p: p.name
 )
@@ -286,3 +231,56 @@ def test_a_terminal_that_cannot_show_the_reply(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     path = write_jsonl(tmp_path / "run.jsonl", [label_row("β")])
     assert r"<answer>\u03b2</answer>" in run_program("bioreward", "explain", path)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_by_example(cli, suffix):
+    def rows_of(name, *replies, **more):
+        prompt = [{"role": "user", "content": f"Question: {name}?"}]
+        return [label_row(reply, id=name, prompt=prompt, **more) for reply in replies]
+
+    rows = [*rows_of("a", "no", step=1), *rows_of("b", "no", "maybe"), *rows_of("a", "yes", step=2)]
+    rows += [*rows_of("a", "", error="503"), *rows_of("c", "", error="503")]
+    assert cli("score", write_jsonl("run.jsonl", rows), "--by-example", f"e.{suffix}").status == 0
+    table = read_jsonl("e.jsonl") if suffix == "jsonl" else pq.read_table("e.parquet").to_pylist()
+    names = ("id", "answer", "count", "failed", "mean", "spread", "best_reward", "best_completion")
+    assert [tuple(row[name] for name in names) for row in table] == [
+        ("b", "yes", 2, 0, 0.2, 0, 0.2, "<answer>no</answer>"),
+        ("a", "yes", 3, 1, 0.7, 0.5, 1.2, "<answer>yes</answer>"),
+        ("c", "yes", 1, 1, 0, 0, 0, "<answer></answer>"),
+    ]
+    prompt = table[1]["prompt"]
+    assert (prompt if suffix == "jsonl" else json.loads(prompt)) == rows[0]["prompt"]
+
+
+def test_by_example_passes_over_bad_rows_again_in_silence(cli, caplog):
+    rows = [label_row("no", "bad") if i == 7 else label_row("yes", id=i) for i in range(3000)]
+    flags = ["--skip-bad", "--by-example", "out.jsonl", "--json"]
+    assert cli("score", write_jsonl("run.jsonl", rows), *flags).json()["skipped"] == 1
+    assert [row["id"] for row in read_jsonl("out.jsonl")] == [str(i) for i in range(3000) if i != 7]
+    assert caplog.text.count("skipped") == 1
+
+
+def test_a_protein_whose_rollouts_all_failed_stays_in_the_benchmark(cli, caplog):
+    rows = [{"completion": None, "answer": GOLD, "id": "P1", "error": "timeout"}]
+    assert cli("score", write_jsonl("run.jsonl", rows), "--submission", "cafa").status == 0
+    assert Path("cafa/ground_truth.tsv").read_text().count("P1\t") == 3
+    assert "every rollout failed for 1 example(s), such as P1" in caplog.text
+    assert "the submission is empty" in caplog.text
+
+
+def test_ids_in_cafa_files_stay_text(cli, caplog):
+    ids = {
+        "007": "007",
+        "1e5": "1e5",
+        "1.0": "1.0",
+        "=1+1": "'=1+1",
+        '"=1"': '\'"=1"',
+        "a\x1b\ud800": r"a\x1b\ud800",
+    }
+    rows = [go_row({BP: GOLD[BP]}, {BP: GOLD[BP]}, id=given) for given in ids]
+    assert cli("score", write_jsonl("run.jsonl", rows), "--submission", "cafa").status == 0
+    for name in ("ground_truth.tsv", "predictions/bioreward.tsv"):
+        lines = Path("cafa", name).read_text().splitlines()
+        assert [line.split("\t")[0] for line in lines] == list(ids.values())
+    assert "3 ID(s)" in caplog.text

@@ -129,7 +129,7 @@ def _best_and_worst(run: Run) -> dict[str, list[dict[str, Any]]]:
     def highest(merits: Array) -> list[int]:
         merits = np.where(tally.failed, -np.inf, merits.round(12))
         firsts = tally.examples.first_best(merits)
-        ranked = firsts[np.lexsort((-firsts, -merits[firsts]))[:_CONSIDERED]]
+        ranked = firsts[np.lexsort((firsts, -merits[firsts]))[:_CONSIDERED]]
         return [position for position in ranked.tolist() if not tally.failed[position]]
 
     rankings = {"worst": highest(-tally.reward), "best": highest(tally.reward)}
