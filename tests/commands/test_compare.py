@@ -1,19 +1,19 @@
 import json
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from pathlib import Path
 from bioreward._runs.choice import ScoringChoice
 from bioreward._runs.pairing import Examples, paired
 from bioreward._runs.reader import Reader, Reading
 from bioreward._runs.run import Run
 from bioreward._runs.scored import Grader
-from bioreward.pubmedqa._task import PUBMEDQA
 from bioreward._runs.statistics import mean_interval
 from bioreward.go import evaluate
+from bioreward.pubmedqa._task import PUBMEDQA
 from rollouts import go_row, go_run, label_row, label_run, mostly_right, skilled
 from support import BP, GOLD, MF, close_to, real_ontology_files, reply_of, write_jsonl
 
@@ -79,7 +79,6 @@ def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path):
         pairs = paired(*map(read, runs))
         low, high = mean_interval(pairs.b.reward - pairs.a.reward)
         covered += low <= 0.2 <= high
-    print(covered)
     assert 0.93 <= covered / trials <= 0.97
 
 

@@ -16,6 +16,13 @@ Columns: TypeAlias = dict[str, list[Any]]
 Write: TypeAlias = Callable[[Columns], None]
 Types: TypeAlias = Mapping[str, type]
 
+_SUFFIXES = (".jsonl", ".csv", ".tsv", ".parquet")
+
+
+def check_table_name(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise ValueError(f"cannot write {path}: its name must end in one of {', '.join(_SUFFIXES)}")
+
 
 @contextmanager
 def table_file(
@@ -26,15 +33,14 @@ def table_file(
     A list or a mapping in a column of text stays as it is in JSON Lines, and is JSON elsewhere.
     CSV and TSV cells are made inert, and `keep_originals` adds the column that undoes that.
     """
+    check_table_name(path)
     writers: dict[str, Callable[[Path, Types], AbstractContextManager[Write]]] = {
         ".jsonl": _json_lines,
         ".csv": partial(_delimited, delimiter=",", keep_originals=keep_originals),
         ".tsv": partial(_delimited, delimiter="\t", keep_originals=keep_originals),
         ".parquet": _parquet,
     }
-    if (writer := writers.get(path.suffix.lower())) is None:
-        raise ValueError(f"cannot write {path}: its name must end in one of {', '.join(writers)}")
-    with writer(outputs.stage(path), types) as write:
+    with writers[path.suffix.lower()](outputs.stage(path), types) as write:
         yield write
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from pydantic_core import from_json
-
 from bioreward._native import GoGold
 from bioreward._readers.literals import parse_literal
 from bioreward.go._profiles import ASPECTS
@@ -20,9 +18,9 @@ def looks_like_gold(cell: Any) -> bool:
 
 @lru_cache(maxsize=4096)
 def aspects_with_gold(gold: str) -> int:
-    """A bit for each of ASPECTS, the lowest first."""
-    lists = from_json(gold)
-    return sum(1 << bit for bit, aspect in enumerate(ASPECTS) if lists.get(aspect))
+    """A bit for each of ASPECTS, the lowest first. Raises ValueError if it is bad gold."""
+    first, second, third = GoGold(gold)._lengths()
+    return (first > 0) | (second > 0) << 1 | (third > 0) << 2
 
 
 def saved_gold(cell: Any) -> str:
@@ -31,5 +29,8 @@ def saved_gold(cell: Any) -> str:
         cell = parse_literal(cell) or cell
     if not isinstance(cell, str | Mapping):
         raise ValueError(f"bad gold: expected a JSON object, not {cell!r:.40}")
-    gold = GoGold(cell)
-    return cell if isinstance(cell, str) else json.dumps(gold._lists())
+    if not isinstance(cell, str):
+        return json.dumps(GoGold(cell)._lists())
+    # This checks it, and spares the figures a second parse.
+    aspects_with_gold(cell)
+    return cell
