@@ -1,9 +1,12 @@
+from itertools import cycle, islice
+
 import pytest
 
 import bioreward
 import pubmedqa_yesno
+import support
 from contender import Contender, scoring_a_batch
-from support import invented_questions, write_pubmedqa_hub
+from support import invented_questions, read_jsonl, write_pubmedqa_hub
 
 ARTIFICIAL_ROWS = 211_269
 
@@ -25,8 +28,19 @@ def test_batch(race):
 def artificial(tmp_path, monkeypatch):
     import datasets
 
-    passage = "The treated group did better than controls over the year of follow-up. " * 18
-    write_pubmedqa_hub(tmp_path, pqa_artificial=invented_questions(ARTIFICIAL_ROWS, passage))
+    if support.DATA:
+        rows = read_jsonl(support.DATA / "pubmedqa" / "pqa_labeled.jsonl")
+    else:
+        # As in the real rows: 1,340 characters in three or four passages, and 14 MeSH terms.
+        passage = "The treated group did better than controls over the year of follow-up. "
+        context = {
+            "contexts": [passage * 5] * 4,
+            "labels": ["RESULTS"] * 4,
+            "meshes": ["Aged"] * 14,
+        }
+        rows = [row | {"context": context} for row in invented_questions(1000)]
+    rows = [row | {"pubid": n} for n, row in enumerate(islice(cycle(rows), ARTIFICIAL_ROWS), 1)]
+    write_pubmedqa_hub(tmp_path, pqa_artificial=rows)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
 
@@ -46,7 +60,7 @@ def test_loading_100_rows(race, artificial, monkeypatch):
     from bioreward.pubmedqa import _data
 
     pubmedqa_yesno.load_environment(dataset_name="sample")
-    built, read_prompt = [], _data.read_prompt
-    monkeypatch.setattr(_data, "read_prompt", lambda *row: built.append(row) or read_prompt(*row))
+    built, read = [], _data.read_question
+    monkeypatch.setattr(_data, "read_question", lambda *row: built.append(row) or read(*row))
     race(Contender("num_examples=100", 1, lambda: pubmedqa_yesno.load_environment(100)), rounds=1)
     assert len(built) == 100

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 
 def as_dataset(data: Data, part: Part, system_prompt: str | None) -> "Dataset":
+    table = _as_table(data, part, data.instructions(system_prompt))
+
     from datasets import Dataset
     from datasets.table import InMemoryTable, MemoryMappedTable
 
-    table = _as_table(data, part, data.instructions(system_prompt))
     # `Dataset.map` keeps its results beside a data set's file, and must be able to.
     if table.file and os.access(table.file.parent, os.W_OK):
         rows = MemoryMappedTable(table.arrow, str(table.file))

@@ -1,6 +1,8 @@
 """Examples in Arrow, in the columns that trainers take."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, overload
@@ -12,6 +14,19 @@ OWN_COLUMNS = ["identities", "truncated"]
 _BATCH_ROWS = 512
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Rows hold no cycles, and the search for some takes a tenth of a load."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def write_examples(sink: Any, examples: Iterable[Example], instructions: str) -> None:
     """There must be at least one."""
     import pyarrow as pa

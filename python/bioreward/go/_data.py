@@ -1,6 +1,5 @@
 """Which proteins make each part."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -22,13 +21,14 @@ from bioreward.go._candidates import Candidates
 from bioreward.go._ontology import Ontology, OntologyOption, as_ontology
 from bioreward.go._prompt import LONG_ANSWERS, SHORT_ANSWERS, Evidence, Wording, build_prompt
 from bioreward.go._proteins import read_proteins, warning_of_missing_ancestors
-from bioreward.go._rows import GOLD_COLUMNS, LAYOUT, UNLABELLED, Protein
+from bioreward.go._rows import GOLD_COLUMNS, LAYOUT, UNLABELLED, Gold, Protein
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
 _TRAIN_DATA = "wanglab/bioreason-pro-rl-reasoning-data"
 _EVAL_DATA = {_TRAIN_DATA: "wanglab/bioreason-pro-test-data", SAMPLE: SAMPLE}
+_GOLD_JSON = "{" + ", ".join(f'"{aspect}": %s' for aspect in GOLD_COLUMNS) + "}"
 _FEW_ROWS = 1000
 """So many are read sooner than a large source is hashed for the cache."""
 
@@ -196,6 +196,9 @@ class GoData(Data):
 
     def _example_maker(self) -> Callable[[Protein], Example]:
         ontology = self._ontology() if self.propagate else None
+        wording, propagate = self._wording(), self.propagate
+        sequence_chars = limit_of(self.max_sequence_chars)
+        candidate_chars = limit_of(self.max_candidate_chars)
         omitted = {*self.omit_evidence, *([] if self.include_protein_function else ["function"])}
 
         def example_of(protein: Protein) -> Example:
@@ -203,16 +206,22 @@ class GoData(Data):
                 protein.sequence,
                 protein.evidence,
                 _most_specific(protein.candidates, ontology) if ontology else protein.candidates,
-                wording=self._wording(),
+                wording=wording,
                 omitted=omitted,
-                max_sequence_chars=limit_of(self.max_sequence_chars),
-                max_candidate_chars=limit_of(self.max_candidate_chars),
+                max_sequence_chars=sequence_chars,
+                max_candidate_chars=candidate_chars,
             )
-            gold = json.dumps(protein.gold) if any(protein.gold.values()) else ""
-            info = {"id": protein.id, "candidates": prompt.candidates, "propagate": self.propagate}
+            gold = _as_json(protein.gold) if any(protein.gold.values()) else ""
+            info = {"id": protein.id, "candidates": prompt.candidates, "propagate": propagate}
             return Example(prompt.text, gold, info, protein.identities, prompt.truncated)
 
         return example_of
+
+
+def _as_json(gold: Gold) -> str:
+    """As `json.dumps` writes it, and sooner, since no ID needs an escape."""
+    lists = ['["' + '", "'.join(terms) + '"]' if terms else "[]" for terms in gold.values()]
+    return _GOLD_JSON % tuple(lists)
 
 
 def _most_specific(candidates: Candidates, ontology: Ontology) -> Candidates:

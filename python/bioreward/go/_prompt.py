@@ -71,8 +71,11 @@ def build_prompt(
     max_candidate_chars: int | None,
 ) -> Prompt:
     def titled(titles: dict[str, str], gap: str) -> list[str]:
-        names = (name for name in titles if evidence[name] and name not in omitted)
-        return [f"{titles[name]}:{gap}{evidence[name]}" for name in names]
+        return [
+            f"{title}:{gap}{evidence[kind]}"
+            for kind, title in titles.items()
+            if evidence[kind] and kind not in omitted
+        ]
 
     truncated = []
     blocks = ["\n".join(titled(_HEADING, " "))]

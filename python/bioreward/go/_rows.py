@@ -108,6 +108,8 @@ def read_ids(record: Record, column: str, cells: Cells) -> list[str]:
     items = record.cells.get(column)
     if not isinstance(items, list):
         items = _ids_in_text(record, column, cells)
+    if not items:
+        return []
     if not _are_exact(items):
         for item in items:
             if not (isinstance(item, str) and EXACT_ID.fullmatch(item.strip())):
@@ -115,8 +117,8 @@ def read_ids(record: Record, column: str, cells: Cells) -> list[str]:
                     f"{column} holds {item!r:.60}, which is not 'GO:' and seven digits"
                 )
         items = [item.strip() for item in items]
-    # A data set has millions of IDs, and few distinct ones.
-    return sorted(map(sys.intern, set(items)))
+    # A data set has millions of IDs, few of them distinct, and most lists are sorted already.
+    return sorted(dict.fromkeys(map(sys.intern, items)))
 
 
 def _are_exact(items: list[str]) -> bool:
