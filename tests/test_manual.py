@@ -102,9 +102,11 @@ def folder(tmp_path, obo, ia):
     "page", [p for p in PAGES if blocks(p, "sh", "python")], ids=lambda p: p.name
 )
 def test_the_commands_run(page, folder, go_mirror):
-    environment = os.environ | go_mirror | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    }
+    environment = (
+        os.environ
+        | go_mirror
+        | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    )
     with scripted_model(varied_reply) as url:
         for language, code, shown in blocks(page, "sh", "python"):
             if "vf-eval" in code:

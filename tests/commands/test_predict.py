@@ -196,7 +196,7 @@ def test_killed_half_way_and_run_again(predict):
                 time.sleep(0.01)
             process.kill()
         assert model.most_in_flight == 4
-        assert not Path("out.tsv").exists()
+        assert {path.name for path in Path().iterdir()} == {"new.fasta", log.name}
         # As if the kill had come in the middle of a line.
         log.write_bytes(log.read_bytes()[:-20])
         saved = [

@@ -138,7 +138,7 @@ def test_the_model_is_sent_the_whole_prompt(api, entry, task, system_prompt):
     async def complete(request):
         messages = (await request.json())["messages"]
         received.append([{"role": m["role"], "content": m["content"]} for m in messages])
-        return chat_response("scripted", "")
+        return chat_response("scripted", "No idea.")
 
     arguments = {"dataset_name": "sample", "num_examples": 1, "system_prompt": system_prompt}
     with chat_endpoint(complete) as url:

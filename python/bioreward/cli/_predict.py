@@ -2,15 +2,15 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import click
 
 from bioreward._base.data import Data, Part
-from bioreward._base.example import chat_messages
+from bioreward._base.example import Example, chat_messages
 from bioreward._base.log import logger
 from bioreward._base.outputs import Outputs
 from bioreward._base.predictions import Predictions
@@ -20,6 +20,9 @@ from bioreward.cli import _reply_log
 from bioreward.cli._console import progress
 from bioreward.cli._flags import JSON_OBJECT, OUTPUT_FILE, system_prompt_option
 from bioreward.cli._reply_log import Row
+
+if TYPE_CHECKING:
+    from bioreward.cli._endpoint import Endpoint, Response
 
 _WHY_UNUSABLE = {
     "no_answer": "the reply holds no answer",
@@ -98,59 +101,50 @@ def predict(
 
     Replies are saved beside the table as they arrive. Run the command again to resume.
     """
-    from bioreward._runs.table_file import table_file
-    from bioreward.cli._endpoint import Endpoint, Response
+    from bioreward._runs.table_file import check_table_name, table_file
+    from bioreward.cli._endpoint import Endpoint
 
     [scoring] = choice.scorings(task, default_profiles=()).values()
     table, log = _Table(task.predictions(scoring)), output.with_suffix(".replies.jsonl")
-    instructions = data.instructions(system_prompt)
+    # Checked now and opened last, so that a run that is killed leaves nothing but its log.
+    outputs = Outputs([*data.inputs(), *scoring.inputs()])
+    check_table_name(output)
+    if outputs.check(output) == outputs.check(log):
+        raise ValueError(f"{output} and {log} each need a path of their own")
 
-    with (
-        Outputs([*data.inputs(), *scoring.inputs()]) as outputs,
-        table_file(output, outputs, dict.fromkeys(table.names, str), keep_originals=False) as write,
-    ):
-        outputs.check(log)
-        examples = data.questions(part)
-        places = {example.info["id"]: place for place, example in enumerate(examples)}
+    request = {"environment": task.id, "model": model, "sampling": sampling}
+    questions = _Questions(data.questions(part), data.instructions(system_prompt), request)
+    endpoint = Endpoint(base_url, model, api_key, sampling, concurrency)
+    for row in _reply_log.resume(log, questions.row):
+        table.add(row)
+    if table.rows:
+        logger.info("%s: resuming after %d of %d replies", log, len(table.rows), len(questions.ids))
+    _ask_the_rest(endpoint, questions, table, log)
 
-        def question(example_id: str) -> Row | None:
-            if example_id not in places:
-                return None
-            example = examples[places[example_id]]
-            return {
-                "id": example_id,
-                "environment": task.id,
-                "model": model,
-                "sampling": sampling,
-                "prompt": chat_messages(instructions, example.user_prompt),
-                "info": example.info,
-            } | ({"answer": example.gold} if example.gold else {})
-
-        for saved in _reply_log.resume(log, question):
-            table.add(saved)
-        if table.rows:
-            logger.info("%s: resuming after %d of %d replies", log, len(table.rows), len(places))
-        waiting = [example_id for example_id in places if example_id not in table.rows]
-
-        def receive(row: Row, response: Response) -> None:
-            row |= response._asdict()
-            _reply_log.append(log, row)
-            table.add(row)
-            advance(1)
-
-        with progress("replies received", total=len(waiting)) as advance:
-            asked = ((row, row["prompt"]) for row in map(question, waiting) if row)
-            Endpoint(base_url, model, api_key, sampling, concurrency).ask_all(asked, receive)
-        if table.outcomes["failed"] == len(places):
-            raise ConnectionError(
-                f"{base_url} gave no reply: {table.rows[waiting[0]][0]['problem']}"
-            )
-        write(table.columns(places))
-
-    click.echo(f"wrote {output}: {table.outcomes['answered']:,} of {len(places):,} have an answer")
+    types = dict.fromkeys(table.names, str)
+    with outputs, table_file(output, outputs, types, keep_originals=False) as write:
+        write(table.columns(questions.ids))
+    click.echo(
+        f"wrote {output}: {table.outcomes['answered']:,} of {len(table.rows):,} have an answer"
+    )
     click.echo(f"the replies are in {log}")
     if failed := table.outcomes["failed"]:
         logger.warning("%d request(s) failed; run the command again to retry them", failed)
+
+
+class _Questions:
+    def __init__(self, examples: Sequence[Example], instructions: str, request: Row) -> None:
+        self._examples, self._instructions, self._request = examples, instructions, request
+        self.ids = {example.info["id"]: place for place, example in enumerate(examples)}
+
+    def row(self, example_id: str) -> Row | None:
+        """A rollout that lacks only its reply; None if no example has that ID."""
+        if example_id not in self.ids:
+            return None
+        example = self._examples[self.ids[example_id]]
+        prompt = chat_messages(self._instructions, example.user_prompt)
+        gold = {"answer": example.gold} if example.gold else {}
+        return {"id": example_id, **self._request, "prompt": prompt, "info": example.info, **gold}
 
 
 class _Table:
@@ -172,12 +166,28 @@ class _Table:
             rows = [{"problem": f"{why}; the token limit cut the reply" if was_cut else why}]
         self.rows[saved["id"]] = rows
 
-    def columns(self, order: Mapping[str, int]) -> dict[str, list[str]]:
+    def columns(self, order: Iterable[str]) -> dict[str, list[str]]:
         rows = list(self._in_order(order))
         # One line for each row, so that `cut` and `grep` work on the table.
         return {name: [" ".join(row.get(name, "").split()) for row in rows] for name in self.names}
 
-    def _in_order(self, order: Mapping[str, int]) -> Iterator[dict[str, str]]:
+    def _in_order(self, order: Iterable[str]) -> Iterator[dict[str, str]]:
         for example_id in order:
             for row in self.rows[example_id]:
                 yield row | {self._reader.id_column: example_id}
+
+
+def _ask_the_rest(endpoint: "Endpoint", questions: _Questions, table: _Table, log: Path) -> None:
+    def receive(row: Row, response: "Response") -> None:
+        row |= response._asdict()
+        _reply_log.append(log, row)
+        table.add(row)
+        advance(1)
+
+    waiting = [example_id for example_id in questions.ids if example_id not in table.rows]
+    with progress("replies received", total=len(waiting)) as advance:
+        rows = filter(None, map(questions.row, waiting))
+        endpoint.ask_all(((row, row["prompt"]) for row in rows), receive)
+    if table.outcomes["failed"] == len(questions.ids):
+        [first] = table.rows[waiting[0]]
+        raise ConnectionError(f"{endpoint.base_url} gave no reply: {first['problem']}")
