@@ -27,7 +27,6 @@ from support import (
     invented_questions,
     read_jsonl,
     write_bioreason_hub,
-    write_jsonl,
     write_pubmedqa_hub,
 )
 
