@@ -86,7 +86,8 @@ def test_empty_candidates_in_the_first_row_do_not_fix_the_column_type(load):
 @given(st.lists(st.integers(0, 30), min_size=3, max_size=3), st.integers(0, 2500))
 def test_candidates_fit_fairly_and_lose_names_first(sizes, budget):
     candidates = {
-        a: dict.fromkeys(terms(*range(n)), "a name") for a, n in zip(ASPECTS, sizes, strict=True)
+        a: {term: f"{term} (a name)" for term in terms(*range(n))}
+        for a, n in zip(ASPECTS, sizes, strict=True)
     }
     shown = fit_candidates(candidates, budget)
     assert len(shown.text) <= budget

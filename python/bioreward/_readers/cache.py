@@ -16,7 +16,7 @@ from bioreward._base.example import Example
 from bioreward._base.log import logger
 from bioreward._native import __version__
 from bioreward._readers import notes
-from bioreward._readers.table import ExampleTable, write_examples
+from bioreward._readers.example_table import ExampleTable, write_examples
 
 Maker: TypeAlias = Callable[[], Iterable[Example]]
 

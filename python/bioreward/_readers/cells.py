@@ -12,6 +12,7 @@ from bioreward._readers.records import Record
 
 # What pandas, databases and spreadsheets write for a missing value. "NA" is a protein's name.
 PLACEHOLDERS = frozenset({"None", "nan", "NaN", "null", "NULL", "N/A", "n/a", "#N/A", "<NA>"})
+_PLACEHOLDER_CHARS = max(map(len, PLACEHOLDERS))
 
 
 class Cells:
@@ -31,7 +32,7 @@ class Cells:
         """The cell without surrounding space; empty if it is absent."""
         value = record.cells.get(column)
         if isinstance(value, str):
-            if (text := value.strip()) in PLACEHOLDERS:
+            if len(text := value.strip()) <= _PLACEHOLDER_CHARS and text in PLACEHOLDERS:
                 self.note(f"{column}: read {text!r} as empty")
                 return ""
             return checked_text(record, column, text)

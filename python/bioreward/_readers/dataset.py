@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bioreward._base.data import Data, Part
 from bioreward._readers.cache import fingerprint, stored
-from bioreward._readers.table import OWN_COLUMNS, ExampleTable
+from bioreward._readers.example_table import OWN_COLUMNS, ExampleTable
 
 if TYPE_CHECKING:
     from datasets import Dataset

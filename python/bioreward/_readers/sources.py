@@ -84,7 +84,8 @@ class FileSource:
             for record in chunk.records():
                 if isinstance(record, ValueError):
                     raise record
-                if any(cell not in (None, "") for cell in record.cells.values()):
+                cells = record.cells.values()
+                if any(cells) or any(cell not in (None, "") for cell in cells):
                     yield record
 
 

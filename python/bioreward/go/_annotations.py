@@ -234,9 +234,9 @@ def _named_by_content(cells: list[str]) -> list[str] | None:
     for number, cell in enumerate(map(str.strip, cells), 1):
         fits = {
             "term": _LIKE_AN_ID.fullmatch(cell),
-            "protein_id": cell,
             "aspect": column_name(cell) in _ASPECT_OF,
             "evidence": cell in EVIDENCE_CODES,
+            "protein_id": cell,
         }
         names.append(next((n for n in fits if fits[n] and n not in names), f"column_{number}"))
     return names if "term" in names else None

@@ -5,13 +5,15 @@ A data set has millions of them, so loops over terms are left to C where they ca
 
 import re
 from bisect import bisect_right
-from itertools import accumulate, chain, islice, zip_longest
+from collections.abc import Collection, Iterable, Mapping
+from itertools import accumulate, chain, repeat, zip_longest
+from operator import sub
 from typing import NamedTuple, TypeAlias
 
 from bioreward.go._profiles import ASPECTS
 
 Candidates: TypeAlias = dict[str, dict[str, str]]
-"""Aspect to ID to name, the general terms first. A name may be empty."""
+"""Aspect to ID to label, the general terms first. A label is the ID, and its name if it has one."""
 
 _HEADING = re.compile(
     r"\n[^\w\n]*+(molecular.function|biological.process|cellular.component)"
@@ -22,7 +24,7 @@ _ASPECT_BY_INITIAL = {aspect[0]: aspect for aspect in ASPECTS}
 # Names hold commas and brackets, so only the next ID marks where one ends.
 _ID_START = re.compile(r"GO:(?=[0-9])")
 _DIGITS = re.compile(r"[0-9]{7}(?![0-9])")
-_BARE_CHARS = len("GO:0000000, ")
+_ID_CHARS = len("GO:0000000")
 
 
 class Shown(NamedTuple):
@@ -30,14 +32,23 @@ class Shown(NamedTuple):
     ids: dict[str, list[str]]
 
 
+def label_of(term: str, name: str) -> str:
+    return f"{term} ({name})" if name else term
+
+
+def name_in(label: str) -> str:
+    return label[_ID_CHARS + len(" (") : -1]
+
+
 class _Entries(dict[str, tuple[str, str]]):
-    """An ID and its name, by the text that follows `GO:`. Few of those texts are distinct."""
+    """An ID and its label, by the text that follows `GO:`. Few of those texts are distinct."""
 
     def __missing__(self, text: str) -> tuple[str, str]:
         if not _DIGITS.match(text):
             raise ValueError("go_pred holds an ID that is not 'GO:' and seven digits")
         bracketed = (line.partition("(")[2].rpartition(")") for line in text[7:].split("\n"))
-        entry = f"GO:{text[:7]}", next((name for name, closer, _ in bracketed if closer), "")
+        term, name = f"GO:{text[:7]}", next((name for name, closer, _ in bracketed if closer), "")
+        entry = term, label_of(term, name)
         if len(text) < 256 and len(self) < 1 << 16:
             self[text] = entry
         return entry
@@ -57,12 +68,12 @@ def parse_candidates(go_pred: str) -> Candidates:
         except ValueError:
             # Unless the ID is a bad one, it was a name that held "GO:".
             entries = list(map(_entry, _ID_START.split(body)[1:]))
-        aspect, names = _ASPECT_BY_INITIAL[heading[0].lower()], dict(entries)
-        if candidates[aspect] or len(names) < len(entries):
-            names = candidates[aspect]
-            for term, name in entries:
-                names.setdefault(term, name)
-        candidates[aspect] = names
+        aspect, labels = _ASPECT_BY_INITIAL[heading[0].lower()], dict(entries)
+        if candidates[aspect] or len(labels) < len(entries):
+            labels = candidates[aspect]
+            for term, label in entries:
+                labels.setdefault(term, label)
+        candidates[aspect] = labels
     return candidates
 
 
@@ -72,39 +83,35 @@ def fit_candidates(candidates: Candidates, max_chars: int | None) -> Shown:
     General terms keep their IDs longest, as the likeliest to be right. Specific terms keep their
     names longest, as the ones that a model is least likely to know.
     """
-    ids = {aspect: list(names) for aspect, names in candidates.items()}
-    named = list(map(len, ids.values()))
-    if max_chars is not None:
-        # Each line's heading ends in ": " where its last ID has no ", "; all but one end in "\n".
-        headings = {aspect: len(aspect) + 1 for aspect in ids if ids[aspect]}
-        room = max_chars + 1 - sum(headings.values()) - _BARE_CHARS * sum(named)
-        if room < 0:
-            costs = [[headings.get(a, 0) + _BARE_CHARS, *[_BARE_CHARS] * len(ids[a])] for a in ids]
-            counts = _afforded_in_turn([each[:-1] for each in costs], max_chars + 1)
-            ids = {a: ids[a][:count] for a, count in zip(ids, counts, strict=True)}
-            return Shown(_render(ids), ids)
-        costs = [
-            [len(name) + len(" ()") if name else 0 for name in reversed(names.values())]
-            for names in candidates.values()
-        ]
-        named = _afforded_in_turn(costs, room)
-    labels = {}
-    for (aspect, names), count in zip(candidates.items(), named, strict=True):
-        bare = len(names) - count
-        labels[aspect] = ids[aspect][:bare] + [
-            f"{term} ({name})" if name else term for term, name in islice(names.items(), bare, None)
-        ]
-    return Shown(_render(labels), ids)
+    ids = {aspect: list(labels) for aspect, labels in candidates.items()}
+    labels = {aspect: list(labels.values()) for aspect, labels in candidates.items()}
+    text = _render(labels)
+    if max_chars is None or len(text) <= max_chars:
+        return Shown(text, ids)
+
+    if (room := max_chars - len(_render(ids))) >= 0:
+        name_chars = [map(sub, map(len, each[::-1]), repeat(_ID_CHARS)) for each in labels.values()]
+        for aspect, named in zip(ids, _afforded_in_turn(name_chars, room), strict=True):
+            bare = max(len(ids[aspect]) - named, 0)
+            labels[aspect][:bare] = ids[aspect][:bare]
+        return Shown(_render(labels), ids)
+
+    id_chars = [
+        [_ID_CHARS + len(", " if index else f"\n{aspect}: ") for index in range(len(terms))]
+        for aspect, terms in ids.items()
+    ]
+    # The first line has no line break before it.
+    counts = _afforded_in_turn(id_chars, max_chars + 1)
+    ids = {aspect: ids[aspect][:count] for aspect, count in zip(ids, counts, strict=True)}
+    return Shown(_render(ids), ids)
 
 
-def _afforded_in_turn(costs: list[list[int]], budget: int) -> list[int]:
-    """How many of each list are bought: each one's first, then each one's second, and so on."""
-    if sum(map(sum, costs)) <= budget:
-        return list(map(len, costs))
+def _afforded_in_turn(costs: Collection[Iterable[int]], budget: int) -> list[int]:
+    """How many turns each list gets, if all their firsts are bought, then their seconds, and on."""
     in_turn = chain.from_iterable(zip_longest(*costs, fillvalue=0))
     turns = bisect_right(list(accumulate(in_turn)), budget)
-    return [min(len(each), len(range(i, turns, len(costs)))) for i, each in enumerate(costs)]
+    return [len(range(first, turns, len(costs))) for first in range(len(costs))]
 
 
-def _render(labels: dict[str, list[str]]) -> str:
+def _render(labels: Mapping[str, list[str]]) -> str:
     return "\n".join([f"{aspect}: {', '.join(each)}" for aspect, each in labels.items() if each])

@@ -17,7 +17,7 @@ from bioreward._readers.locate import SAMPLE, open_source
 from bioreward._readers.sources import Source
 from bioreward.go import _targets
 from bioreward.go._annotations import CAFA_EVIDENCE_CODES, EVIDENCE_CODES, Annotations
-from bioreward.go._candidates import Candidates
+from bioreward.go._candidates import Candidates, label_of
 from bioreward.go._ontology import Ontology, OntologyOption, as_ontology
 from bioreward.go._prompt import LONG_ANSWERS, SHORT_ANSWERS, Evidence, Wording, build_prompt
 from bioreward.go._proteins import read_proteins, warning_of_missing_ancestors
@@ -202,10 +202,11 @@ class GoData(Data):
         omitted = {*self.omit_evidence, *([] if self.include_protein_function else ["function"])}
 
         def example_of(protein: Protein) -> Example:
+            candidates = protein.candidates()
             prompt = build_prompt(
                 protein.sequence,
                 protein.evidence,
-                _most_specific(protein.candidates, ontology) if ontology else protein.candidates,
+                _most_specific(candidates, ontology) if ontology else candidates,
                 wording=wording,
                 omitted=omitted,
                 max_sequence_chars=sequence_chars,
@@ -225,17 +226,30 @@ def _as_json(gold: Gold) -> str:
 
 
 def _most_specific(candidates: Candidates, ontology: Ontology) -> Candidates:
+    def named(term: str, label: str) -> str:
+        return label_of(term, ontology.name(term)) if label == term and term in ontology else label
+
     return {
         aspect: {
-            term: names[term] or (ontology.name(term) if term in ontology else "")
-            for term in ontology._most_specific(names, aspect)
+            term: named(term, labels[term]) for term in ontology._most_specific(labels, aspect)
         }
-        for aspect, names in candidates.items()
+        for aspect, labels in candidates.items()
     }
 
 
 def load_examples(
     part: Part = "train", *, system_prompt: str | None = None, **data_arguments: Any
 ) -> "Dataset":
-    """One part's `prompt`, `answer` and `info`, for the data arguments of `load_environment`."""
+    """The examples of one part, as the `datasets.Dataset` that TRL and other trainers take.
+
+    Args:
+        part: "train" or "eval".
+        system_prompt: Replaces the instructions. With "", no system message is sent.
+        **data_arguments: Those of `bioreason_go_rl.load_environment` that choose rows and shape
+            prompts, such as `dataset_name` and `propagate`. Its help explains each.
+
+    Returns:
+        The columns `prompt` (chat messages), `answer` (gold, as JSON with a list of IDs for each aspect) and
+        `info` (the protein's `id`, the `candidates` that the prompt shows, and `propagate`).
+    """
     return as_dataset(GoData.checked(**data_arguments), part, system_prompt)

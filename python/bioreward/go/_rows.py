@@ -3,7 +3,6 @@
 import re
 import sys
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
@@ -54,7 +53,7 @@ _BRACKETS = ("[]", "()", "{}")
 _SEPARATORS = str.maketrans(",;|", "   ")
 
 
-@dataclass
+@dataclass(slots=True)
 class Protein:
     id: str
     has_own_id: bool
@@ -71,7 +70,6 @@ class Protein:
         """The sequence and the row's own ID: under another ID, it is still the same question."""
         return (self.sequence, f"id {self.id}") if self.has_own_id else (self.sequence,)
 
-    @cached_property
     def candidates(self) -> Candidates:
         try:
             return parse_candidates(self.go_pred)

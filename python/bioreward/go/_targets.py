@@ -1,10 +1,11 @@
 """The replies that supervised training teaches."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from bioreward._base.example import Example
+from bioreward.go._candidates import Candidates, label_of, name_in
 from bioreward.go._ontology import Ontology
 from bioreward.go._profiles import ASPECTS
 from bioreward.go._rows import Protein
@@ -16,8 +17,10 @@ _LEADS = dict(zip(ASPECTS, ("Function", "Process", "Location"), strict=True))
 
 
 def gold_reply(protein: Protein, ontology: Ontology | None, *, short: bool) -> str:
+    candidates = protein.candidates()
+
     def name_of(term: str) -> str:
-        return next(filter(None, _names(term, protein, ontology)), "")
+        return next(_names(term, candidates, ontology), "")
 
     specific = _most_specific(protein.gold, ontology)
     summary = (
@@ -30,10 +33,11 @@ def gold_reply(protein: Protein, ontology: Ontology | None, *, short: bool) -> s
 
 def copied_reply(example: Example, protein: Protein, ontology: Ontology | None) -> str:
     """It holds nothing that the prompt does not show, so it teaches no answers."""
+    candidates = protein.candidates()
 
     def name_of(term: str) -> str:
-        names = _names(term, protein, ontology)
-        return next((name for name in names if f"{term} ({name})" in example.user_prompt), "")
+        names = _names(term, candidates, ontology)
+        return next((name for name in names if label_of(term, name) in example.user_prompt), "")
 
     shown = example.info["candidates"]
     summary = _summary(_most_specific(shown, ontology), name_of, per_aspect=1)
@@ -50,10 +54,10 @@ def _most_specific(lists: _Lists, ontology: Ontology | None) -> _Lists:
     return {aspect: ontology._most_specific(terms, aspect) for aspect, terms in lists.items()}
 
 
-def _names(term: str, protein: Protein, ontology: Ontology | None) -> list[str]:
+def _names(term: str, candidates: Candidates, ontology: Ontology | None) -> Iterator[str]:
     """The ontology's name for it, then the row's own."""
     known = [ontology.name(term)] if ontology is not None and term in ontology else []
-    return known + [names[term] for names in protein.candidates.values() if term in names]
+    return filter(None, known + [name_in(each.get(term, "")) for each in candidates.values()])
 
 
 def _summary(lists: _Lists, name_of: Callable[[str], str], per_aspect: int) -> str:

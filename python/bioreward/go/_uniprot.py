@@ -58,8 +58,8 @@ def header_cells(header: str) -> dict[str, str]:
     """Of a FASTA header: its first word is the ID. UniProt's also gives a name and an organism."""
     if not header:
         raise ValueError("the header has no ID")
-    first, *others = header.split(maxsplit=1)
-    description = "".join(others)
+    first, *others = header.split()
+    description = " ".join(others)
     if entry := _ENTRY.fullmatch(first):
         first = entry[1]
     elif entry := _ENTRY.match(description):

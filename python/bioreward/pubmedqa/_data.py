@@ -214,5 +214,16 @@ def _note_label_shares(part: Part | None, labels: list[str]) -> None:
 def load_examples(
     part: Part = "train", *, system_prompt: str | None = None, **data_arguments: Any
 ) -> "Dataset":
-    """One part's `prompt`, `answer` and `info`, for the data arguments of `load_environment`."""
+    """The examples of one part, as the `datasets.Dataset` that TRL and other trainers take.
+
+    Args:
+        part: "train" or "eval".
+        system_prompt: Replaces the instructions. With "", no system message is sent.
+        **data_arguments: Those of `pubmedqa_yesno.load_environment` that choose rows and shape
+            prompts, such as `dataset_name` and `holdout`. Its help explains each.
+
+    Returns:
+        The columns `prompt` (chat messages), `answer` (the gold label: yes, no or maybe) and
+        `info` (the question's `id`).
+    """
     return as_dataset(PubMedQAData.checked(**data_arguments), part, system_prompt)
