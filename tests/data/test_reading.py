@@ -56,6 +56,21 @@ def test_json_lines_are_read_as_json_reads_them(tmp_path, value):
     assert repr(read(tmp_path / "t.jsonl")) == repr([("line 1", {"a": json.loads(value)})])
 
 
+def test_zstd_in_several_frames(tmp_path):
+    import pyarrow as pa
+
+    frames = b"".join(
+        pa.compress(part, "zstd", asbytes=True) for part in (b'{"a": 1}\n{"a', b'": 2}')
+    )
+    skippable = b"\x5e\x2a\x4d\x18\x02\0\0\0ab"
+    path = tmp_path / "t.jsonl.zst"
+    path.write_bytes(frames + skippable)
+    assert read(path) == [("line 1", {"a": 1}), ("line 2", {"a": 2})]
+    path.write_bytes(frames[:-3])
+    with pytest.raises(ValueError, match="cut off or damaged"):
+        read(path)
+
+
 def test_a_broken_line_costs_no_other(tmp_path):
     (tmp_path / "t.jsonl").write_text('{"a": 1}\n["a"]\n{"a": 3}\n')
     first, broken, last = read(tmp_path / "t.jsonl")

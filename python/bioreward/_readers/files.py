@@ -26,7 +26,7 @@ SUFFIXES = tuple(READERS)
 
 
 def format_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return Path(path.name.lower().removesuffix(".gz").removesuffix(".zst")).suffix
 
 
 def is_delimited(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The lines of a text file, gzipped or not, in whichever encoding it was saved."""
+"""The lines of a text file, compressed or not, in whichever encoding it was saved."""
 
 import codecs
 import gzip
@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bioreward._readers import notes
 from bioreward._readers.limits import MAX_ROW_BYTES, over
@@ -64,9 +64,25 @@ def check_decoded(text: str) -> str:
 
 def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        while block := stream.read(BLOCK_BYTES):
-            yield block
+        stream = _decompressed(raw)
+        try:
+            while block := stream.read(BLOCK_BYTES):
+                yield block
+        except (EOFError, zlib.error, OSError) as error:
+            raise _damaged(path, error) from None
+
+
+def _decompressed(raw: io.BufferedReader) -> Any:
+    start = raw.peek(4)
+    if start.startswith(b"\x28\xb5\x2f\xfd"):
+        import pyarrow as pa
+
+        return pa.CompressedInputStream(raw, "zstd")
+    return gzip.GzipFile(fileobj=raw) if start.startswith(b"\x1f\x8b") else raw
+
+
+def _damaged(path: Path, error: Exception) -> ValueError:
+    return ValueError(f"{path} is cut off or damaged: {error}")
 
 
 def _in_utf8(path: Path) -> Iterator[bytes]:
@@ -87,8 +103,8 @@ def _in_utf8(path: Path) -> Iterator[bytes]:
                 yield from chain([block], blocks)
             else:
                 yield from _recoded(path, chain([block], blocks), "cp1252")
-    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
-        raise ValueError(f"{path} is cut off or damaged: {error}") from None
+    except UnicodeError as error:
+        raise _damaged(path, error) from None
 
 
 def _wide_encoding(start: bytes) -> str | None:

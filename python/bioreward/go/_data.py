@@ -249,7 +249,7 @@ def load_examples(
             prompts, such as `dataset_name` and `propagate`. Its help explains each.
 
     Returns:
-        The columns `prompt` (chat messages), `answer` (gold, as JSON with a list of IDs for each aspect) and
+        The columns `prompt` (chat messages), `answer` (gold, as JSON with each aspect's IDs) and
         `info` (the protein's `id`, the `candidates` that the prompt shows, and `propagate`).
     """
     return as_dataset(GoData.checked(**data_arguments), part, system_prompt)
