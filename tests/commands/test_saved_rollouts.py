@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import datasets
+import pyarrow as pa
 import pytest
 
 from rollouts import go_row, go_run, label_row, skilled
@@ -340,6 +341,24 @@ def test_a_folder_for_each_step(cli):
     summary = cli("score", "run", "--json").json()
     assert [(step["count"], step["reward"]) for step in summary["steps"]] == [(2, 0.7), (1, 1.2)]
     assert [step["reward"] for step in summary["eval_steps"]] == [0.2]
+
+
+def test_a_stream_in_sealed_chunks(cli):
+    def seal(name, *episodes):
+        frames = [pa.compress(f"{json.dumps(each)}\n".encode(), "zstd", True) for each in episodes]
+        seek_table = b"\x5e\x2a\x4d\x18\x02\0\0\0ab"
+        Path(f"run/traces/stream/{name}.jsonl.zst").write_bytes(b"".join(frames) + seek_table)
+
+    write_tree(
+        {
+            "run/traces/stream/00001.jsonl": [episode(RIGHT, step=2)],
+            "run/traces/annotations/trainer/00000.jsonl": [{"advantage": 1}],
+        }
+    )
+    seal("00000", episode(RIGHT, step=1), episode(WRONG, step=1))
+    seal("00001", episode(RIGHT, step=2))
+    steps = cli("score", "run", "--json").json()["steps"]
+    assert [(step["count"], step["reward"]) for step in steps] == [(2, 0.7), (1, 1.2)]
 
 
 def test_a_folder_of_bioreason_pros_results(cli):

@@ -225,6 +225,9 @@ def test_files_from_earlier_releases_open_whole(cli, path):
     assert cli("score", path, "-o", "again.jsonl").status == 0
     rows = [(row["id"], row["group"], row["reward"]) for row in read_jsonl("again.jsonl")]
     assert rows == [("P1", "P1", 1), ("P1", "P1", 0.45), ("P1", "P1", 0), ("-2", "-2", 1)]
+    if "v1" not in path.name:
+        recorded = [(row["step"], row["failed"], row["info"]) for row in read_jsonl("again.jsonl")]
+        assert recorded == [(step, step == 3, {"propagate": False}) for step in (1, 2, 3, 4)]
 
 
 def test_a_terminal_that_cannot_show_the_reply(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """The small cells of a saved rollout, as any tool may have written them."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -7,6 +8,7 @@ from bioreward._readers.cells import PLACEHOLDERS, is_null
 from bioreward._readers.literals import parse_literal
 
 _FALSE = {text.lower() for text in PLACEHOLDERS} | {"", "false", "no", "0", "0.0", "{}", "[]", "na"}
+_STEP = re.compile(r"(-?[0-9]{1,18})(?:\.0+)?")
 NO_INFO: dict[str, Any] = {}
 
 
@@ -31,12 +33,8 @@ def flag_in(cell: Any) -> bool:
 
 def step_in(cell: Any) -> int | None:
     """None unless it is a whole number: a table may use `step` for something else."""
-    if type(cell) is int:
-        return cell
-    try:
-        return int(name_in(cell).removesuffix(".0"))  # type: ignore[union-attr]
-    except (AttributeError, ValueError):
-        return None
+    number = _STEP.fullmatch(name_in(cell) or "")
+    return int(number[1]) if number else None
 
 
 def info_in(cell: Any) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from bioreward._readers.files import SUFFIXES, format_of
 from bioreward._registry import TASKS
 
 # As verifiers, prime-rl, TRL and verl name them.
-_LOG_NAME = r"(?:(?:traces|stream|results|\d+)\.jsonl|completions_\d+\.parquet)(?:\.gz)?"
+_LOG_NAME = r"(?:(?:traces|stream|results|\d+)\.jsonl|completions_\d+\.parquet)(?:\.gz|\.zst)?"
 # prime-rl may give each step a folder, with training and evaluation apart.
 _STEP_FOLDER = re.compile(r"/step_\d+(?:/(?:train|eval))?(?:/all)?$")
 
@@ -31,8 +31,7 @@ def _files_in(folder: Path) -> list[Path]:
     files = [
         file
         for file in folder.rglob("*")
-        if is_log(file.name) and file.is_file() and not _is_left_out(file.relative_to(folder))
-        if not (file.parent.name == "effective" and file.parent.with_name("all").is_dir())
+        if is_log(file.name) and file.is_file() and not _is_left_out(file, folder)
     ]
     runs = sorted({_STEP_FOLDER.sub("", file.parent.as_posix()) for file in files})
     if len(runs) > 1:
@@ -56,8 +55,13 @@ def _files_in(folder: Path) -> list[Path]:
     return files
 
 
-def _is_left_out(file: Path) -> bool:
-    return any(part.startswith(".") for part in file.parts)
+def _is_left_out(file: Path, folder: Path) -> bool:
+    """Hidden files, and what prime-rl keeps beside its rollouts: notes on them, and copies."""
+    return (
+        any(part[0] == "." or part == "annotations" for part in file.relative_to(folder).parts)
+        or (file.parent.name == "effective" and file.parent.with_name("all").is_dir())
+        or (file.suffix == ".zst" and file.with_suffix("").is_file())
+    )
 
 
 def _natural_order(file: Path) -> list[str | int]:

@@ -88,7 +88,7 @@ class Layouts:
             return cells | {VERBATIM: not isinstance(cells["step"], str)}
         for task in self._tasks:
             if any(column in cells for column in task.foreign_columns):
-                return task.own_columns(cells) | cells
+                cells = task.own_columns(cells) | cells
         return cells
 
 

@@ -81,8 +81,9 @@ class Run:
 
     @cached_property
     def standing(self) -> Standing | None:
-        """At the latest steps."""
+        """At the latest steps. The baseline is chosen on all, as a few would favour a lucky one."""
         baselines, rollouts, examples = self._baselines
+        baselines = {best: baselines[best] for best in list(self.baseline_means())[:1]}
         is_latest = np.isin(self.tally.keys.steps[rollouts], self.tally.latest_positions())
         sums = np.bincount(examples, self.tally.reward[rollouts] * is_latest)
         return standing(baselines, sums, np.bincount(examples, is_latest))

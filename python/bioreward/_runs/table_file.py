@@ -57,7 +57,7 @@ def _texts(columns: Columns, types: Types) -> Columns:
 
 
 def _as_json(value: Any) -> str:
-    return json.dumps(value, default=str)
+    return json.dumps(value, default=str, skipkeys=True)
 
 
 @contextmanager
