@@ -86,7 +86,7 @@ def test_the_pubmedqa_submission(cli, caplog):
         assert warning in caplog.text
 
 
-@pytest.mark.parametrize("pubid", [21645374, 21645374.0, "21645374.0", " 021645374"])
+@pytest.mark.parametrize("pubid", [21645374, 21645374.0, "21645374.0", " 021645374", "２1645374"])
 def test_a_submission_has_plain_pmids_however_they_are_typed(cli, pubid):
     rows = [label_row("no", pubid=pubid), label_row("yes", pubid="21645374")]
     assert cli("score", write_jsonl("run.jsonl", rows), "--submission", "out.json").status == 0

@@ -114,3 +114,13 @@ def test_an_export_that_cafaeval_would_misread_is_refused(tmp_path, ids):
     with pytest.raises(ValueError, match="IDs"):
         export_cafa([None] * 2, [{BP: terms(1)}] * 2, ids, tmp_path)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_models_own_reasoning_markers(obo, tmp_path, caplog):
+    gold = {MF: terms(5524)}
+    replies, options = [f"<<{reply_of(gold)}"], {"reasoning_markers": ("<<", ">>")}
+    assert evaluate(replies, [gold], obo)[MF]["f"] == 1
+    assert evaluate(replies, [gold], obo, **options)[MF]["f"] == 0
+    export_cafa(replies, [gold], ["P1"], tmp_path, **options)
+    assert (tmp_path / "predictions/bioreward.tsv").read_text() == ""
+    assert "the submission is empty" in caplog.text

@@ -41,3 +41,9 @@ def test_published_models(data):
         assert figures["macro_f1"] == close_to(model["macro_f1"])
     always_yes = evaluate(tagged(["yes"] * 500), truth.values())
     assert (always_yes["accuracy"], round(always_yes["macro_f1"], 4)) == (0.552, 0.2371)
+
+
+def test_a_models_own_reasoning_markers():
+    replies = ["<<<answer>no</answer>", "<<Hm.>><answer>no</answer>"]
+    assert evaluate(replies, ["no"] * 2)["accuracy"] == 1
+    assert evaluate(replies, ["no"] * 2, reasoning_markers=("<<", ">>"))["accuracy"] == 0.5

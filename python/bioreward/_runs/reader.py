@@ -134,8 +134,10 @@ class Reader:
 
     def _skip(self, row: int, error: ValueError) -> None:
         if not self._reading.skip_bad:
-            # If the first row is bad, so most likely are the rest.
-            raise ValueError(f"{error}; --skip-bad passes over such rows" if row > 1 else error)
+            # A column that the first row lacks, the others most likely lack too.
+            if row == 1 and "--column" in str(error):
+                raise error
+            raise ValueError(f"{error}; --skip-bad passes over such rows")
         self.skipped += 1
         if self.skipped <= _SKIPS_LOGGED:
             logger.warning("skipped %s", error)

@@ -1,6 +1,7 @@
 """The PubMedQA task, as the adapters and the commands see it."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
@@ -44,7 +45,6 @@ class PubMedQA(Task[PubMedQAData, PubMedQAScoring, PubMedQAScorer]):
     demo_policies = ("always yes", "always maybe")
     demo_metrics = ("correct_label", "format_reward", "answered_yes")
 
-    plain_id = staticmethod(_rows.plain_id)
     perfect_reply = staticmethod(_baselines.perfect_reply)
     baselines = staticmethod(_baselines.baselines)
     label_shares = staticmethod(_baselines.label_shares)
@@ -59,6 +59,10 @@ class PubMedQA(Task[PubMedQAData, PubMedQAScoring, PubMedQAScorer]):
         if not self.owns_gold(cell):
             raise ValueError(f"bad gold: {cell!r:.40} is not yes, no or maybe")
         return str(cell).strip().lower()
+
+    def plain_id(self, written: str) -> str:
+        # Full-width digits are the same PMID.
+        return _rows.plain_id(unicodedata.normalize("NFKC", written))
 
     def own_columns(self, cells: Mapping[str, Any]) -> dict[str, Any]:
         return {"answer": cells["final_decision"]}
