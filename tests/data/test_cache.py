@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -137,14 +138,14 @@ def test_a_damaged_entry_is_made_again(name, folder, file):
 
 @pytest.mark.parametrize("fault", ["no folder", "full disk"])
 def test_a_cache_that_cannot_be_written_is_no_error(name, folder, monkeypatch, caplog, fault):
-    def full_disk(descriptor):
+    def full_disk(*_):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
         if fault == "no folder":
             folder.parent.touch()
         else:
-            patch.setattr(os, "fsync", full_disk)
+            patch.setattr(Path, "write_text", full_disk)
         examples = go.load_examples(dataset_name=name)
     assert (len(examples.map(dict)), examples.cache_files) == (599, [])
     assert caplog.text.count("dropped 1 of 600") == 1

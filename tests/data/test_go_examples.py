@@ -142,6 +142,8 @@ def test_bad_arguments(load, arguments, cause):
     [
         ({"go_mf": ["GO:5524"]}, "go_mf holds 'GO:5524'"),
         ({"go_bp": "['GO:0005524', 'GO:00"}, "go_bp holds"),
+        ({"go_mf": ["GO:0005524", ["GO:0005524"]]}, r"go_mf holds \['GO"),
+        ({"go_mf": [None]}, "go_mf holds None"),
         ({"go_cc": 5524}, "go_cc holds '5524'"),
         ({"sequence": ""}, "the sequence is empty"),
         ({"organism": ["a"]}, "organism must be text"),

@@ -1,7 +1,6 @@
 """Keeps examples as Arrow files in the cache of `datasets`, so that a second load is instant."""
 
 import json
-import os
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -106,8 +105,6 @@ def _write(
         try:
             with (partial / _EXAMPLES).open("wb") as file, notes.holding() as held:
                 write_examples(file, make(), instructions)
-                file.flush()
-                os.fsync(file.fileno())
                 manifest = {"bytes": file.tell(), "notes": held}
             (partial / _MANIFEST).write_text(json.dumps(manifest))
             partial.rename(folder)

@@ -1,8 +1,8 @@
 """Reads a protein from a row in BioReason-Pro's columns."""
 
 import re
-import sys
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -48,7 +48,6 @@ LAYOUT = Layout(
 UNLABELLED = LAYOUT._replace(needs=Needs(("sequence",), key="protein_id"))
 
 EXACT_ID = re.compile(r"GO:[0-9]{7}")
-_EXACT_IDS = re.compile(r"(?:GO:[0-9]{7} )*+")
 _BRACKETS = ("[]", "()", "{}")
 _SEPARATORS = str.maketrans(",;|", "   ")
 
@@ -106,25 +105,21 @@ def read_ids(record: Record, column: str, cells: Cells) -> list[str]:
     items = record.cells.get(column)
     if not isinstance(items, list):
         items = _ids_in_text(record, column, cells)
-    if not items:
-        return []
-    if not _are_exact(items):
-        for item in items:
-            if not (isinstance(item, str) and EXACT_ID.fullmatch(item.strip())):
-                raise record.error(
-                    f"{column} holds {item!r:.60}, which is not 'GO:' and seven digits"
-                )
-        items = [item.strip() for item in items]
-    # A data set has millions of IDs, few of them distinct, and most lists are sorted already.
-    return sorted(dict.fromkeys(map(sys.intern, items)))
-
-
-def _are_exact(items: list[str]) -> bool:
     try:
-        joined = " ".join([*items, ""])
-    except TypeError:
-        return False
-    return joined.count(" ") == len(items) and bool(_EXACT_IDS.fullmatch(joined))
+        # Not a set: most lists are sorted already, and sorting them again costs little.
+        return sorted(dict.fromkeys(map(_exact_id, items)))
+    except (TypeError, ValueError):
+        bad = next(i for i in items if not (isinstance(i, str) and EXACT_ID.fullmatch(i.strip())))
+        cause = f"{column} holds {bad!r:.60}, which is not 'GO:' and seven digits"
+        raise record.error(cause) from None
+
+
+# A data set has millions of IDs and few distinct ones, so each is checked and kept once.
+@lru_cache(maxsize=1 << 16)
+def _exact_id(written: str) -> str:
+    if not EXACT_ID.fullmatch(term := str.strip(written)):
+        raise ValueError(written)
+    return term
 
 
 def _ids_in_text(record: Record, column: str, cells: Cells) -> list[str]:
