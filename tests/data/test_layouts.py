@@ -98,6 +98,18 @@ def test_the_real_original_gives_the_examples_of_the_hub(data, part):
     assert original.to_list() == hub.to_list()
 
 
+def test_parquet_columns_that_are_not_used_are_named(tmp_path, caplog):
+    from datasets import Dataset
+
+    rows = invented_questions(3)
+    plain = questions(write_jsonl(tmp_path / "rows.jsonl", rows))
+    for dataset in (Dataset.from_list(rows), Dataset.from_list(rows).flatten()):
+        caplog.clear()
+        dataset.rename_column("question", "Question").to_parquet(tmp_path / "rows.parquet")
+        assert questions(tmp_path / "rows.parquet") == plain
+        assert "columns not used: long_answer" in caplog.text
+
+
 def test_a_saved_viewer_response(tmp_path):
     [protein] = go.load_examples(dataset_name=CASES / "viewer-rows.json")
     assert json.loads(protein["answer"])[MF] == terms(3674)

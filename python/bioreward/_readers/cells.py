@@ -35,7 +35,8 @@ class Cells:
             if len(text := value.strip()) <= _PLACEHOLDER_CHARS and text in PLACEHOLDERS:
                 self.note(f"{column}: read {text!r} as empty")
                 return ""
-            return checked_text(record, column, text)
+            is_plain = len(text) <= MAX_CELL_CHARS and text.isascii() and "\r" not in text
+            return text if is_plain else checked_text(record, column, text)
         if is_null(value):
             return ""
         if isinstance(value, int | float) and not isinstance(value, bool):
@@ -58,7 +59,7 @@ def checked_text(record: Record, column: str, text: str) -> str:
         raise record.error(f"{column} is over the limit of {MAX_CELL_CHARS:,} characters")
     if not text.isascii() and SURROGATE.search(text):
         raise record.error(f"{column} holds a lone surrogate, which is not text")
-    return text.replace("\r\n", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n")
 
 
 def is_null(value: Any) -> bool:

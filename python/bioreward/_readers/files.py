@@ -29,10 +29,6 @@ def format_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz").removesuffix(".zst")).suffix
 
 
-def is_delimited(path: Path) -> bool:
-    return READERS.get(format_of(path)) is read_delimited
-
-
 def check_file(path: Path) -> None:
     if not path.is_file():
         raise FileNotFoundError(f"{path}: {'not a file' if path.exists() else 'no such file'}")

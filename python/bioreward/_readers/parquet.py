@@ -1,6 +1,6 @@
 """Parquet, a batch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,8 @@ from bioreward._readers.records import Chunk, Needs, column_names
 _BATCH_ROWS = 512
 
 
-def read_parquet(path: Path, needs: Needs) -> Iterator[Chunk]:
+def read_parquet(path: Path, needs: Needs, used: Collection[str] | None = None) -> Iterator[Chunk]:
+    """Columns that are not `used` are not read, and only the first row names them."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -19,12 +20,16 @@ def read_parquet(path: Path, needs: Needs) -> Iterator[Chunk]:
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             columns = column_names(file.schema_arrow.names)
             needs.check(str(path), columns)
-            first = 1
-            for batch in file.iter_batches(_batch_rows(path, file.metadata), use_threads=False):
+            names = zip(file.schema_arrow.names, columns, strict=True)
+            read = {own: name for own, name in names if used is None or name in used}
+            first, size = 1, _batch_rows(path, file.metadata)
+            for batch in file.iter_batches(size, columns=list(read), use_threads=False):
                 if batch.nbytes > MAX_ROW_BYTES:
                     for index in range(len(batch)):
                         _check_size(path, first + index, batch.slice(index, 1).nbytes)
-                rows = batch.rename_columns(columns).to_pylist()
+                rows = batch.rename_columns([read[own] for own in batch.column_names]).to_pylist()
+                if first == 1 and rows:
+                    rows[0] = dict.fromkeys(columns) | rows[0]
                 yield Chunk(str(path), rows, range(first, first + len(rows)), "row")
                 first += len(rows)
     except (pa.ArrowException, OSError, MemoryError) as error:

@@ -1,13 +1,14 @@
 """Rows that are read, and converted, only as far as they are used."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from bioreward._readers import notes
 from bioreward._readers.files import READERS, Readers, read_chunks
+from bioreward._readers.parquet import read_parquet
 from bioreward._readers.records import Needs, Record, column_names
 
 _ROWS_TO_NAME_COLUMNS = 100
@@ -80,7 +81,9 @@ class FileSource:
         return map(found.__getitem__, indices)
 
     def _read(self) -> Iterator[Record]:
-        for chunk in read_chunks(self.files[0], self._layout.needs, self._layout.readers):
+        needs, columns, _, readers = self._layout
+        readers = {**readers, ".parquet": partial(read_parquet, used=columns)}
+        for chunk in read_chunks(self.files[0], needs, readers):
             for record in chunk.records():
                 if isinstance(record, ValueError):
                     raise record

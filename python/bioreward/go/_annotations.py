@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bioreward._readers import notes
 from bioreward._readers.delimited import read_delimited
-from bioreward._readers.files import READERS, check_file, format_of, is_delimited, read_chunks
+from bioreward._readers.files import READERS, check_file, format_of, read_chunks
 from bioreward._readers.lines import decoded, read_lines
 from bioreward._readers.records import Needs, Record, column_name
 from bioreward.go._ontology import Ontology
@@ -62,10 +62,10 @@ class Annotations:
         """Reads the file once, and keeps only what it says of `ids`."""
         check_file(self.path)
         found = _Found(ids, self.evidence_codes, ontology)
-        if format_of(self.path) in READERS and not is_delimited(self.path):
-            _read_table(self.path, found)
+        if _is_plain_text(self.path) and _is_gaf(self.path):
+            _read_gaf(self.path, found)
         else:
-            (_read_gaf if _is_gaf(self.path) else _read_table)(self.path, found)
+            _read_table(self.path, found)
 
         if not found.lines:
             raise ValueError(f"{self.path} has no annotations")
@@ -142,6 +142,10 @@ class _Found:
         )
 
 
+def _is_plain_text(path: Path) -> bool:
+    return READERS.get(format_of(path), read_delimited) is read_delimited
+
+
 def _is_gaf(path: Path) -> bool:
     """By content, since some have names such as `gene_association.sgd`."""
     for _, lines in read_lines(path):
@@ -159,20 +163,21 @@ def _read_gaf(path: Path, found: _Found) -> None:
         for number, line in enumerate(lines, first):
             if line.startswith(_GAF_COMMENTS) or line.isspace():
                 continue
-            cells = line.split(b"\t", _GAF_CELLS.stop)
-            if len(cells) not in _GAF_CELLS:
-                count = line.count(b"\t") + 1
+            if (count := line.count(b"\t") + 1) not in _GAF_CELLS:
                 raise ValueError(
                     f"{path}, line {number}: a GAF line has 15 to 17 cells, not {count}"
                 )
             found.lines += 1
-            if (protein := wanted.get(cells[1].strip())) is None:
+            # Most lines are of other proteins, and need not be split any further.
+            written = line.split(b"\t", 2)[1].strip()
+            if (protein := wanted.get(written)) is None:
                 found.strangers += 1
-                found.a_stranger = found.a_stranger or decoded(cells[1])
+                found.a_stranger = found.a_stranger or decoded(written)
                 continue
-            term, evidence, aspect = (decoded(cells[column]).strip() for column in (4, 6, 8))
+            _, _, _, qualifier, term, _, evidence, _, aspect, _ = decoded(line).split("\t", 9)
             try:
-                found.add(protein, term, aspect, evidence, _is_negated(decoded(cells[3])))
+                negated = _is_negated(qualifier)
+                found.add(protein, term.strip(), aspect.strip(), evidence.strip(), negated)
             except ValueError as error:
                 raise ValueError(f"{path}, line {number}: {error}") from None
 
@@ -217,10 +222,10 @@ def _text(cell: object) -> str:
 
 
 def _table_records(path: Path) -> Iterator[Record]:
-    if format_of(path) in READERS and not is_delimited(path):
-        chunks = read_chunks(path, _TABLE_NEEDS)
-    else:
+    if _is_plain_text(path):
         chunks = read_delimited(path, _TABLE_NEEDS, _named_by_content)
+    else:
+        chunks = read_chunks(path, _TABLE_NEEDS)
     for chunk in chunks:
         for record in chunk.records():
             if isinstance(record, ValueError):
