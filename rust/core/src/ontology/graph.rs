@@ -26,8 +26,14 @@ pub(super) fn build(obo: Obo) -> Result<Ontology, ParseError> {
         }
         let aspect = stanza.aspect.ok_or_else(|| lacks("namespace"))?;
         ontology.ids.insert(id, ontology.nodes.len() as NodeId);
-        ontology.nodes.push(Node { first_parent: 0, parent_count: 0, aspect, weight: 0.0 });
-        ontology.entries.push((id, name));
+        ontology.nodes.push(Node {
+            id,
+            aspect,
+            weight: 0.0,
+            parent_count: 0,
+            parents: Default::default(),
+        });
+        ontology.names.push(name);
         current.push(stanza);
     }
     if current.is_empty() {
@@ -39,11 +45,11 @@ pub(super) fn build(obo: Obo) -> Result<Ontology, ParseError> {
     add_parents(&mut ontology, &current)?;
 
     // Only a root has no parent, and a term's parents are its last lines.
-    let (last, (id, _)) = (&current[current.len() - 1], &ontology.entries[current.len() - 1]);
-    let root = ontology.nodes[current.len() - 1].aspect.root();
+    let (last, node) = (&current[current.len() - 1], &ontology.nodes[current.len() - 1]);
+    let (id, root) = (node.id, node.aspect.root());
     if unfinished_line == Some(last.line)
         && last.parents.is_empty()
-        && *id != root
+        && id != root
         && ontology.ids.contains_key(&root)
     {
         return Err(ParseError::at(
@@ -76,14 +82,15 @@ fn add_alt_ids(ontology: &mut Ontology, stanzas: &[Stanza]) -> Result<(), ParseE
 }
 
 fn add_parents(ontology: &mut Ontology, stanzas: &[Stanza]) -> Result<(), ParseError> {
+    let mut parents = Vec::new();
     for (node, stanza) in stanzas.iter().enumerate() {
-        let first = ontology.parents.len();
+        parents.clear();
         for &id in &stanza.parents {
             match ontology.ids.get(&id) {
                 Some(&parent)
                     if ontology.nodes[parent as usize].aspect == ontology.nodes[node].aspect =>
                 {
-                    ontology.parents.push(parent);
+                    parents.push(parent);
                 }
                 None if !ontology.is_obsolete(id) => {
                     return Err(ParseError::at(
@@ -95,9 +102,7 @@ fn add_parents(ontology: &mut Ontology, stanzas: &[Stanza]) -> Result<(), ParseE
             }
         }
         let too_many = |_| ParseError::at(stanza.line, "this [Term] has more than 65,535 parents");
-        ontology.nodes[node].first_parent = first as u32;
-        ontology.nodes[node].parent_count =
-            (ontology.parents.len() - first).try_into().map_err(too_many)?;
+        ontology.set_parents(node, &parents).map_err(too_many)?;
     }
     Ok(())
 }
@@ -117,7 +122,7 @@ fn term_on_a_cycle(ontology: &Ontology) -> Option<Term> {
         loop {
             if let Some(node) = next {
                 match visits[node as usize] {
-                    Visit::OnPath => return Some(ontology.entries[node as usize].0),
+                    Visit::OnPath => return Some(ontology.id_of(node)),
                     Visit::NotYet => {
                         visits[node as usize] = Visit::OnPath;
                         path.push((node, ontology.parents_of(node).iter()));

@@ -28,11 +28,11 @@ impl Ontology {
                 return Err(ParseError::at(number, format!("{term} has two different weights")));
             }
         }
-        if !self.entries.iter().any(|(id, _)| weights.contains_key(id)) {
+        if !self.nodes.iter().any(|node| weights.contains_key(&node.id)) {
             return Err(ParseError::whole_file("it gives a weight to no term of the ontology"));
         }
-        for (node, (id, _)) in self.nodes.iter_mut().zip(&self.entries) {
-            node.weight = weights.get(id).copied().unwrap_or(0.0);
+        for node in &mut self.nodes {
+            node.weight = weights.get(&node.id).copied().unwrap_or(0.0);
         }
         self.has_ia = true;
         Ok(())
@@ -40,11 +40,7 @@ impl Ontology {
 
     /// IA text that reads back as this ontology's weights.
     pub fn to_ia(&self) -> Option<String> {
-        let lines = self
-            .entries
-            .iter()
-            .zip(&self.nodes)
-            .map(|((id, _), node)| format!("{id}\t{}\n", node.weight));
+        let lines = self.nodes.iter().map(|node| format!("{}\t{}\n", node.id, node.weight));
         self.has_ia.then(|| lines.collect())
     }
 }

@@ -6,6 +6,7 @@ mod ia;
 mod obo;
 mod propagation;
 
+use std::num::TryFromIntError;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -42,13 +43,19 @@ fn start_of(text: &str) -> String {
 /// The index of a current (not obsolete) term.
 pub(crate) type NodeId = u32;
 
-/// What scoring reads of a term, kept apart from the rest so that it stays in cache.
+/// Few terms have more parents than this.
+const INLINE_PARENTS: usize = 4;
+
+/// What scoring reads of a term, in half a cache line: a walk's time goes on cache misses.
 #[derive(Debug)]
+#[repr(align(32))]
 struct Node {
-    first_parent: u32,
-    parent_count: u16,
+    id: Term,
     aspect: Aspect,
     weight: f64,
+    parent_count: u16,
+    /// The parents if they fit, and otherwise first where they start in `long_parent_lists`.
+    parents: [NodeId; INLINE_PARENTS],
 }
 
 /// Tells an ontology from every other that this process has made.
@@ -67,9 +74,9 @@ pub struct Ontology {
     identity: Identity,
     release: Option<String>,
     nodes: Vec<Node>,
-    parents: Vec<NodeId>,
-    /// Each node's primary ID and name.
-    entries: Vec<(Term, String)>,
+    long_parent_lists: Vec<NodeId>,
+    /// Each node's name.
+    names: Vec<String>,
     /// Primary and alternative IDs.
     ids: FxHashMap<Term, NodeId>,
     obsolete_names: FxHashMap<Term, String>,
@@ -115,14 +122,14 @@ impl Ontology {
 
     /// The name of a current or obsolete term.
     pub fn name(&self, term: Term) -> Option<&str> {
-        let current = self.ids.get(&term).map(|&node| &self.entries[node as usize].1);
+        let current = self.ids.get(&term).map(|&node| &self.names[node as usize]);
         current.or_else(|| self.obsolete_names.get(&term)).map(String::as_str)
     }
 
     /// The current terms of an aspect, with their names.
     pub fn names(&self, aspect: Aspect) -> impl Iterator<Item = (Term, &str)> {
-        let entries = self.entries.iter().zip(&self.nodes);
-        entries.filter(move |(_, node)| node.aspect == aspect).map(|((id, name), _)| (*id, &**name))
+        let named = self.nodes.iter().zip(&self.names);
+        named.filter(move |(node, _)| node.aspect == aspect).map(|(node, name)| (node.id, &**name))
     }
 
     pub fn aspect(&self, term: Term) -> Option<Aspect> {
@@ -134,7 +141,7 @@ impl Ontology {
     }
 
     fn id_of(&self, node: NodeId) -> Term {
-        self.entries[node as usize].0
+        self.nodes[node as usize].id
     }
 
     fn aspect_of(&self, node: NodeId) -> Aspect {
@@ -148,6 +155,21 @@ impl Ontology {
 
     fn parents_of(&self, node: NodeId) -> &[NodeId] {
         let node = &self.nodes[node as usize];
-        &self.parents[node.first_parent as usize..][..node.parent_count.into()]
+        let count = node.parent_count.into();
+        node.parents
+            .get(..count)
+            .unwrap_or_else(|| &self.long_parent_lists[node.parents[0] as usize..][..count])
+    }
+
+    fn set_parents(&mut self, node: usize, parents: &[NodeId]) -> Result<(), TryFromIntError> {
+        let node = &mut self.nodes[node];
+        node.parent_count = parents.len().try_into()?;
+        if let Some(inline) = node.parents.get_mut(..parents.len()) {
+            inline.copy_from_slice(parents);
+        } else {
+            node.parents[0] = self.long_parent_lists.len() as u32;
+            self.long_parent_lists.extend(parents);
+        }
+        Ok(())
     }
 }

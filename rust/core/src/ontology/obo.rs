@@ -157,7 +157,7 @@ impl Ontology {
     pub fn to_obo(&self) -> String {
         let mut alt_ids = vec![Vec::new(); self.size()];
         for (&id, &node) in &self.ids {
-            if id != self.entries[node as usize].0 {
+            if id != self.id_of(node) {
                 alt_ids[node as usize].push(id);
             }
         }
@@ -168,16 +168,17 @@ impl Ontology {
         if let Some(release) = &self.release {
             line(format_args!("data-version: {}", escape(release)));
         }
-        for (node, ((id, name), alt_ids)) in self.entries.iter().zip(&mut alt_ids).enumerate() {
+        for (node, (name, alt_ids)) in (0..).zip(self.names.iter().zip(&mut alt_ids)) {
+            let id = self.id_of(node);
             line(format_args!(
                 "[Term]\nid: {id}\nname: {}\nnamespace: {}",
                 escape(name),
-                self.nodes[node].aspect.key()
+                self.aspect_of(node).key()
             ));
             alt_ids.sort();
             alt_ids.iter().for_each(|id| line(format_args!("alt_id: {id}")));
-            for &parent in self.parents_of(node as u32) {
-                line(format_args!("is_a: {}", self.entries[parent as usize].0));
+            for &parent in self.parents_of(node) {
+                line(format_args!("is_a: {}", self.id_of(parent)));
             }
         }
         let mut obsolete: Vec<_> = self.obsolete_names.iter().collect();
