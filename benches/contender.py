@@ -1,5 +1,6 @@
 """One side of a race."""
 
+import json
 import time
 
 
@@ -27,3 +28,11 @@ def scoring_a_batch(name, scorer, replies, golds, **options):
     return Contender(
         name, len(replies), lambda: scorer.score_batch(replies, golds, **options).rewards
     )
+
+
+def json_loads(replies):
+    def parse_each():
+        for reply in replies:
+            json.loads(reply)
+
+    return Contender("json.loads", len(replies), parse_each)

@@ -6,7 +6,7 @@ import pytest
 from xted import x_ted_compute
 
 from bioreward import GoGold, GoScorer, reference
-from contender import Contender, scoring_a_batch
+from contender import Contender, json_loads, scoring_a_batch
 from support import reply_of
 from workload import enlarged, go_rows, preorder, tree_of
 
@@ -20,14 +20,6 @@ def batch(name, replies=REPLIES, golds=GOLDS, workers=1):
     return scoring_a_batch(name, SCORER, replies, golds, workers=workers)
 
 
-def json_loads():
-    def parse_each():
-        for reply in REPLIES:
-            json.loads(reply)
-
-    return Contender("json.loads", len(REPLIES), parse_each)
-
-
 def x_ted(pairs):
     arguments = [(*preorder(tree_of(a))[:2], *preorder(tree_of(b))[:2]) for a, b in pairs]
     return Contender(
@@ -36,7 +28,7 @@ def x_ted(pairs):
 
 
 def test_batch(race):
-    race(batch("score_batch"), (json_loads(), 0.75))
+    race(batch("score_batch"), (json_loads(REPLIES), 0.33), rounds=50)
 
 
 def test_batch_against_other_tree_distances(race):
@@ -49,7 +41,10 @@ def test_batch_with_every_column_read(race):
         scores = SCORER.score_batch(REPLIES, GOLDS)
         return scores.rewards, scores.metrics, scores.statuses
 
-    race(Contender("score_batch, all as lists", len(REPLIES), score_and_read), (json_loads(), 0.75))
+    race(
+        Contender("score_batch, all as lists", len(REPLIES), score_and_read),
+        (json_loads(REPLIES), 0.75),
+    )
 
 
 def test_one_call_at_a_time(race):
@@ -59,7 +54,7 @@ def test_one_call_at_a_time(race):
         len(pairs),
         lambda: [SCORER.score(r, g).reward for r, g in pairs],
     )
-    race(ours, (json_loads(), 2))
+    race(ours, (json_loads(REPLIES), 2))
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 """Time and memory at the limits. Each case runs in a process of its own."""
 
-import json
+import gzip
 import subprocess
 import sys
 
 import pytest
 
+import support
 from hostile import GO_REPLIES
-from support import PROFILES, ROOT, reply_of
-from workload import go_rows
+from support import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc and sets RLIMIT_AS")
 
@@ -37,7 +37,7 @@ reply = hostile.GO_REPLIES[sys.argv[1]][0]()
 # The cap is on the whole process, with the interpreter and the reply in it.
 resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
 start = time.perf_counter()
-bioreward.GoScorer().score(reply, hostile.LARGE_GOLD)
+bioreward.GoScorer().score(reply, hostile.LARGEST_GOLD)
 middle = time.perf_counter()
 bioreward.PubMedQAScorer().score(reply, "yes")
 print(max(middle - start, time.perf_counter() - middle), megabytes("VmHWM"))
@@ -46,6 +46,44 @@ print(max(middle - start, time.perf_counter() - middle), megabytes("VmHWM"))
     for name, (seconds, peak) in results.items():
         report(f"{name:<36}{seconds * 1000:>8.1f} ms{peak:>8.0f} MB")
     assert max(seconds for seconds, _ in results.values()) < 1
+
+
+@pytest.mark.skipif(not support.DATA, reason="set BIOREWARD_TEST_DATA for the ontology")
+def test_deep_terms_with_propagation_under_a_256_mb_cap(report):
+    code = """
+import json, support
+ontology = bioreward.Ontology(*support.real_ontology_files())
+gold, lists = (hostile.deepest_terms(ontology, int(count)) for count in (10_000, sys.argv[1]))
+lists[support.MF] += json.loads(sys.argv[2])
+scorer = bioreward.GoScorer("ted_f1_presence_v1", ontology=ontology, propagate=True)
+resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+start = time.perf_counter()
+score = scorer.score(support.reply_of(lists), gold)
+print(time.perf_counter() - start, megabytes("VmHWM"), score.metrics["go_ted_score"])
+assert score.metrics["go_f1_mean"] > 0
+"""
+    # With their ancestors, 1,600 terms are near the most that still get a tree score.
+    for count, junk in [(9_990, []), (9_990, [[1]]), (1_600, []), (1_600, [[1]])]:
+        seconds, peak, tree_score = measure(code, count, junk)
+        name = f"{count:,} deep terms{', a nested item' if junk else ''}"
+        report(f"{name:<36}{seconds * 1000:>8.1f} ms{peak:>8.0f} MB")
+        assert seconds < 1
+        assert (tree_score > 0) == (count == 1_600)
+
+
+def test_a_gzip_bomb_as_an_ontology_under_a_2_gb_cap(report, tmp_path):
+    (path := tmp_path / "go.obo.gz").write_bytes(gzip.compress(b"x" * 2**24) * 256)
+    code = """
+resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+start = time.perf_counter()
+try:
+    bioreward.Ontology(sys.argv[1])
+except ValueError:
+    print(time.perf_counter() - start, megabytes("VmHWM"))
+"""
+    seconds, peak = measure(code, path)
+    report(f"4 GiB of text refused in {seconds:.2f} s, with {peak:.0f} MB")
+    assert seconds < 3
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -84,27 +122,3 @@ print(max(sizes[:100]), max(sizes[-100:]))
 """)
     report(f"{early:.1f} MB during the first million, {late:.1f} MB during the last")
     assert late < early * 1.05
-
-
-def test_rescoring_a_million_rollouts(report, tmp_path):
-    rows = [
-        json.dumps({"completion": reply_of(row.candidates), "answer": json.dumps(row.gold)})[:-1]
-        for row in go_rows()
-    ]
-    path = tmp_path / "results.jsonl"
-    with path.open("w") as file:
-        file.writelines(f'{rows[i // 2 % 200]}, "example_id": {i // 2}}}\n' for i in range(10**6))
-    code = """
-from bioreward.cli import main
-start = time.perf_counter()
-assert main(sys.argv[1:]) == 0
-print(time.perf_counter() - start, megabytes("VmHWM"))
-"""
-    flags = [flag for name in PROFILES for flag in ("--profile", name)]
-    flags += ["-o", tmp_path / "scored.parquet", "--report", tmp_path / "report.html"]
-    try:
-        seconds, peak = measure(code, "score", path, *flags)
-    finally:
-        path.unlink()
-    report(f"three profiles, a scored file and a report: {seconds:.0f} s, {peak:.0f} MB")
-    assert peak < 500

@@ -7,7 +7,7 @@ import pytest
 import support
 from bioreward import GoGold, GoScorer, Ontology
 from bioreward.go import evaluate, export_cafa
-from contender import Contender, scoring_a_batch
+from contender import Contender, json_loads, scoring_a_batch
 from support import close_to, reply_of
 from workload import go_rows
 
@@ -40,6 +40,19 @@ def test_scoring(race):
     race(
         scoring_a_batch("with the ontology", with_ontology, replies, golds),
         (scoring_a_batch("without", GoScorer(), replies, golds), 3),
+    )
+
+
+def test_short_answers(race):
+    ontology = Ontology(*support.real_ontology_files())
+    long = [row.candidates for row in go_rows()] * 10
+    short = [{a: ontology._most_specific(ids, a) for a, ids in lists.items()} for lists in long]
+    golds = [GoGold(row.gold) for row in go_rows()] * 10
+    scorer = GoScorer("ted_f1_presence_v1", ontology=ontology, propagate=True)
+    race(
+        scoring_a_batch("score_batch, propagate", scorer, list(map(reply_of, short)), golds),
+        (json_loads(list(map(reply_of, long))), 1),
+        rounds=50,
     )
 
 

@@ -6,6 +6,7 @@ from support import ASPECTS, MF, terms
 
 MIB = 1 << 20
 LARGE_GOLD = {aspect: terms(*range(i, 500, 3)) for i, aspect in enumerate(ASPECTS)}
+LARGEST_GOLD = {aspect: terms(*range(i, 10_000, 3)) for i, aspect in enumerate(ASPECTS)}
 
 
 def filled(unit, size=MIB):
@@ -51,4 +52,14 @@ GO_REPLIES = {
     "widest keys": (lambda: answer(**{f"k{i}": [] for i in range(9_990)}), "loose_format"),
     "deepest": (lambda: answer(*[nested(1, 14)] * 42), "loose_format"),
     "bushiest": (lambda: answer(*[[i] for i in range(2_850)]), "loose_format"),
+    "widest, with a nested item": (lambda: answer(*terms(*range(6_600)), [1]), "loose_format"),
+    "64 MiB of openers": (lambda: filled("[THINK]", 64 * MIB), "unfinished_reasoning"),
+    "64 MiB of half markers": (lambda: filled("<|ch", 64 * MIB), "too_long"),
 }
+
+
+def deepest_terms(ontology, count):
+    """The terms with the most ancestors, by aspect."""
+    ids = [term for aspect in ASPECTS for term in ontology._names(aspect)]
+    deepest = sorted(ids, key=lambda term: -len(ontology.ancestors(term)))[:count]
+    return {a: [term for term in deepest if ontology.aspect(term) == a] for a in ASPECTS}

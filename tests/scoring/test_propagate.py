@@ -124,9 +124,6 @@ def test_an_ancestor_changes_nothing_and_a_repeat_never_pays(lists, gold, data):
     unwritten = sorted(set(ontology._with_ancestors(lists[aspect], aspect)) - written)
     ancestors = data.draw(st.lists(st.sampled_from(unwritten), unique=True)) if unwritten else []
     repeat = data.draw(st.sampled_from(lists[aspect]))
-    # Where gold has one term in two aspects, a repeat can stand in for the other in the tree.
-    gold = {a: [t for t in gold[a] if t in ontology and ontology.aspect(t) == a] for a in ASPECTS}
-    gold[BP].append("GO:0009987")
     for profile in PROFILES:
         plain, longer, padded = (
             scorers(SMALL, profile)[0].score(reply_of(lists | {aspect: lists[aspect] + more}), gold)
