@@ -27,7 +27,7 @@ def test_pubmedqa_replies(reply, gold, require_end):
 long_piece = st.builds(
     lambda unit, count: unit * count,
     st.sampled_from(["x", " ", "é", "→", "🧬", "\ud800"]),
-    st.integers(980, 1030) | st.integers(4050, 4100),
+    st.integers(470, 520) | st.integers(2000, 2050) | st.integers(4050, 4100),
 )
 
 

@@ -68,7 +68,7 @@ def test_markers_of_ones_own_join_the_built_in_ones():
 # Markers that overlap themselves, each other and the built-in ones.
 AWKWARD = [("<<", ">>"), ("think>>", "/think>>"), ("é→", "→→"), ("<|c", "final <|con")]
 PIECES = ["<", ">", "/", "think>", "é", "→", "<|channel|>final <|constrain|>json<|message|>", RIGHT]
-filler = st.builds("{}{}".format, st.sampled_from("xé"), st.integers(970, 1030).map(" ".__mul__))
+filler = st.builds("{}{}".format, st.sampled_from("xé"), st.integers(460, 520).map(" ".__mul__))
 
 
 @given(st.sampled_from(AWKWARD), st.booleans(), joined(st.sampled_from(PIECES) | filler, 12))

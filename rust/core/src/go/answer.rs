@@ -60,19 +60,17 @@ impl<'a> Answer<'a> {
             let start = from + distance;
             from = start + 1;
             let mut reader = Reader { cursor: Cursor::new(text, start), values: 1 };
-            match reader.object() {
-                Ok(answer) if answer.lists.iter().any(|list| list.written > 0) => {
+            let mut answer = Self::default();
+            match reader.object(&mut answer) {
+                Ok(()) if answer.lists.iter().any(|list| list.written > 0) => {
                     count += 1;
                     from = reader.cursor.offset();
-                    let (has_text_before, has_text_after) = (start > 0, from < text.len());
-                    last = Some(Self {
-                        json: &text[start..from],
-                        has_text_before,
-                        has_text_after,
-                        ..answer
-                    });
+                    answer.json = &text[start..from];
+                    (answer.has_text_before, answer.has_text_after) =
+                        (start > 0, from < text.len());
+                    last = Some(answer);
                 }
-                Ok(_) => {}
+                Ok(()) => {}
                 Err(error) => on_error(start, reader.cursor.locate(error)),
             }
         }
@@ -129,9 +127,8 @@ struct Reader<'a> {
     values: usize,
 }
 
-impl<'a> Reader<'a> {
-    fn object(&mut self) -> Result<Answer<'a>, JsonError> {
-        let mut answer = Answer::default();
+impl Reader<'_> {
+    fn object(&mut self, answer: &mut Answer) -> Result<(), JsonError> {
         let mut key = self.cursor.known_object()?;
         while let Some(name) = key {
             if let Some(aspect) = Aspect::from_key(name) {
@@ -147,7 +144,7 @@ impl<'a> Reader<'a> {
             }
             key = self.cursor.next_key()?;
         }
-        Ok(answer)
+        Ok(())
     }
 
     fn list(&mut self) -> Result<List, JsonError> {

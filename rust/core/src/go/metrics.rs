@@ -66,13 +66,19 @@ pub(super) fn exact_metrics(answer: &Answer, terms: [&[Term]; 3], gold: &Gold) -
     let (mut total, mut repeats) = (Counts::default(), 0);
     let aspects = Aspect::ALL.map(|aspect| {
         let (rank, aspect) = (aspect.rank_in_tree(), aspect as usize);
-        let copies =
-            terms[aspect].windows(2).zip(places[aspect]).filter(|(pair, _)| pair[0] == pair[1]);
-        let (mut distinct, mut hits) =
-            (terms[aspect].len(), Places::count_in_each(places[aspect])[rank]);
-        for (_, &copy) in copies {
-            distinct -= 1;
-            hits -= Places::count_in_each(&[copy])[rank];
+        let count_hits = |places| Places::count_in_each(places)[rank];
+        let (mut distinct, mut hits) = (terms[aspect].len(), count_hits(places[aspect]));
+        let is_repeat = |pair: &[Term]| pair[0] == pair[1];
+        // Repeats are rare, and a test that never stops early is vectorised.
+        if terms[aspect].windows(2).fold(false, |any, pair| any | is_repeat(pair)) {
+            for (_, copy) in terms[aspect]
+                .windows(2)
+                .zip(places[aspect].chunks(1))
+                .filter(|(pair, _)| is_repeat(pair))
+            {
+                distinct -= 1;
+                hits -= count_hits(copy);
+            }
         }
         let counts = Counts {
             hits,

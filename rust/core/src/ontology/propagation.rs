@@ -41,11 +41,10 @@ impl Closure {
     }
 
     fn insert(&mut self, node: NodeId) {
-        // Whether a parent is new cannot be predicted, so there is no branch on it.
-        let length = self.nodes.len() + usize::from(!self.contains(node));
-        self.members[node as usize / 64] |= 1 << (node % 64);
-        self.nodes.push(node);
-        self.nodes.truncate(length);
+        if !self.contains(node) {
+            self.members[node as usize / 64] |= 1 << (node % 64);
+            self.nodes.push(node);
+        }
     }
 
     /// Walks the graph each time. Stored ancestor sets would be larger, and no faster on sets

@@ -5,8 +5,10 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use aho_corasick::{AhoCorasick, Input, Match, MatchKind, packed};
+use memchr::memmem::Finder;
+use memchr::{memchr2, memrchr2};
 
-/// Each model family's opener, and its closers.
+/// Each model family's opener, and its closers. A new one must pass `worth_searching`.
 const FAMILIES: &[(&str, &[&str])] = &[
     // Qwen, DeepSeek, GLM, Kimi and most others
     ("<think>", &["</think>"]),
@@ -38,8 +40,10 @@ const FAMILIES: &[(&str, &[&str])] = &[
 /// Every window is read with a margin of the longest marker's size.
 const MAX_MARKER_BYTES: usize = 100;
 
-/// Most answers fit in the first window. Later ones grow, so that a long search needs few.
-const WINDOW: Range<usize> = 1 << 10..64 << 10;
+/// Windows start small, so that little reasoning is read, and grow, so that a long search needs few.
+const WINDOW: Range<usize> = 512..64 << 10;
+/// No more than this is taken as one window: a reply without reasoning is read whole anyway.
+const LAST_WINDOW: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub struct Markers {
@@ -154,7 +158,7 @@ impl Markers {
         loop {
             // A window answers for the markers that end in it, wherever they start.
             let size = ((text.length() - unread) / 4).clamp(WINDOW.start, WINDOW.end);
-            let start = unread.saturating_sub(size);
+            let start = if unread <= LAST_WINDOW { 0 } else { unread.saturating_sub(size) };
             let margin = start.saturating_sub(self.finder.max_pattern_len());
             let window = text.window(margin..unread)?;
             let position = |offset| margin + T::length_of(&window.as_ref()[..offset]);
@@ -170,10 +174,25 @@ impl Markers {
         }
     }
 
+    /// Every built-in marker has `<`, `K` or `assistantfinal` in it, and answers seldom do. Those
+    /// are found in a third of the time that the markers take.
+    fn worth_searching(&self, window: &[u8]) -> Option<Range<usize>> {
+        static WORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("assistantfinal"));
+        if self.opener_count > FAMILIES.len() || WORD.find(window).is_some() {
+            return Some(0..window.len());
+        }
+        let (first, last) = (memchr2(b'<', b'K', window)?, memrchr2(b'<', b'K', window)?);
+        let reach = self.finder.max_pattern_len();
+        Some(first.saturating_sub(reach)..window.len().min(last + reach))
+    }
+
     /// Where the last opener starts, and where the last closer ends.
     fn last_in(&self, window: &[u8]) -> (Option<usize>, Option<usize>) {
-        let (mut opener, mut closer, mut from) = (None, None, 0);
-        while let Some(found) = self.find(window, from) {
+        let (mut opener, mut closer) = (None, None);
+        let Some(Range { start: mut from, end }) = self.worth_searching(window) else {
+            return (None, None);
+        };
+        while let Some(found) = self.find(&window[..end], from) {
             if found.pattern().as_usize() < self.opener_count {
                 opener = Some(found.start());
             } else {
@@ -195,12 +214,13 @@ mod tests {
         let markers = Markers::default();
         for &(opener, closers) in FAMILIES {
             for length in 0..3000 {
-                let (before, after) = ("é".repeat(700) + "</think>é", "x".repeat(length));
+                let (before, after) =
+                    ("</think>".to_owned() + &"é".repeat(1100), "x".repeat(length));
                 let read = |marker| {
                     let Ok(found) = markers.reasoning(&&*format!("{before}{marker}{after}"));
                     (found.end, found.is_open)
                 };
-                assert_eq!(read(opener), (Some(before.len() - "é".len()), true));
+                assert_eq!(read(opener), (Some("</think>".len()), true));
                 for closer in closers {
                     assert_eq!(read(closer), (Some(before.len() + closer.len()), false));
                 }

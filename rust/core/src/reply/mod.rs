@@ -85,13 +85,25 @@ pub struct ReplyRules {
 impl ReplyRules {
     /// The text to grade, or the status of a reply that has none.
     pub fn visible<'a>(&self, reply: Reply<&'a str>) -> Result<&'a str, Status> {
-        let Ok(reasoning) = self.markers.reasoning(&reply.text.unwrap_or_default());
+        let text = reply.text.unwrap_or_default();
+        fetch_end(text);
+        let Ok(reasoning) = self.markers.reasoning(&text);
         let has_closed = reply.has_closed || reasoning.end.is_some();
         if reply.is_open || reasoning.is_open || (self.require_reasoning_end && !has_closed) {
             return Err(Status::UnfinishedReasoning);
         }
         let rest = reply.text.map(|text| &text[reasoning.end.unwrap_or(0)..]);
         rest.filter(|text| text.len() <= MAX_VISIBLE_BYTES).map(trim).ok_or(Status::TooLong)
+    }
+}
+
+/// The end of a long reply has usually left the cache. Asking for all of a typical answer at once
+/// waits for memory once, where the search would wait again every few lines.
+fn fetch_end(text: &str) {
+    const CACHE_LINE: usize = 64;
+    const LINES: usize = 20;
+    if let Some(end) = text.as_bytes().last_chunk::<{ LINES * CACHE_LINE }>() {
+        std::hint::black_box(end.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
     }
 }
 

@@ -28,7 +28,9 @@ pub fn distance(source: [&[Places]; 3], target_lengths: [usize; 3]) -> usize {
         Run { symbols: source[i], only_in }
     });
     let mut lists = Lists { source, target_lengths, shared, like_pairs: [0; 3] };
-    lists.like_pairs = [0, 1, 2].map(|key| lists.exact(&Part::pair(key, key)));
+    for key in 0..3 {
+        lists.like_pairs[key] = lists.exact(&Part::pair(key, key));
+    }
     let key_by_key = lists.like_pairs.iter().sum();
 
     // Any better mapping pays for the leaves alone, and for at least two keys.
@@ -74,6 +76,7 @@ struct Lists<'a> {
     like_pairs: [usize; 3],
 }
 
+// Most parts are known when compiling, so inlining removes the loops over their lists.
 impl Lists<'_> {
     /// Lowers `best` by every way to map the keys from `source` and `target` on.
     fn search(&self, source: usize, target: usize, spent: usize, best: &mut usize) {
@@ -100,6 +103,7 @@ impl Lists<'_> {
         }
     }
 
+    #[inline(always)]
     fn stretch(&self, source: Range<usize>, target: Range<usize>) -> Part {
         let key_cost = source.clone().filter(|&i| !self.source[i].symbols.is_empty()).count()
             + target.clone().filter(|&j| self.target_lengths[j] > 0).count();
@@ -107,6 +111,7 @@ impl Lists<'_> {
     }
 
     /// Every symbol of the longer sequence costs 1 unless the other has it too.
+    #[inline(always)]
     fn at_least(&self, part: &Part) -> usize {
         let source: usize =
             part.source.clone().map(|i| part.symbols(self.source[i].symbols.len())).sum();
@@ -114,10 +119,12 @@ impl Lists<'_> {
         part.key_cost + source.max(target) - self.shared_in(part).min(source).min(target)
     }
 
+    #[inline(always)]
     fn exact(&self, part: &Part) -> usize {
-        if self.shared_in(part) == 0 {
-            return self.at_least(part);
-        }
+        if self.shared_in(part) == 0 { self.at_least(part) } else { self.aligned(part) }
+    }
+
+    fn aligned(&self, part: &Part) -> usize {
         let empty: &[Places] = if part.keeps_empty_keys { &[Places::NOWHERE] } else { &[] };
         let source = self
             .source
@@ -127,6 +134,7 @@ impl Lists<'_> {
         part.key_cost + target.distance_from(&source[part.source.clone()])
     }
 
+    #[inline(always)]
     fn shared_in(&self, part: &Part) -> usize {
         self.shared[part.source.clone()].iter().flat_map(|row| &row[part.target.clone()]).sum()
     }
