@@ -304,7 +304,7 @@ def test_short_answers_are_not_scored_without_their_flag(cli, caplog, suffix):
         assert cli("score", path, *flags, "--json").json()["reward"] == 1
         for command in (["score", "--skip-bad"], ["explain"], ["compare", path]):
             assert "score it with --propagate" in cli(*command, path).error()
-    write_jsonl("long.jsonl", [go_row(gold, gold, id=1, info={"propagate": False})] * 3000)
+    write_jsonl("long.jsonl", [go_row(gold, gold, id=1, info={"propagate": False})] * 5000)
     assert cli("compare", "long.jsonl", "short.jsonl", *flags, "--json").json()["difference"] == 0
     assert caplog.text.count("made without propagate are scored with --propagate") == 1
 

@@ -95,7 +95,7 @@ def test_a_submission_has_plain_pmids_however_they_are_typed(cli, pubid):
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "tsv", "parquet"])
 def test_a_scored_file_is_in_order_and_scores_the_same_again(cli, suffix):
-    replies = [reply_of({MF: GOLD[MF] + terms(*range(i % 9))}) for i in range(2100)]
+    replies = [reply_of({MF: GOLD[MF] + terms(*range(i % 9))}) for i in range(4200)]
     replies += [
         HOSTILE,
         None,
@@ -110,9 +110,9 @@ def test_a_scored_file_is_in_order_and_scores_the_same_again(cli, suffix):
     assert cli("score", f"out.{suffix}", "-o", "again.jsonl", "--json").json() == first
     again = read_jsonl("again.jsonl")
     assert [row["reward"] for row in again] == GoScorer().score_batch(
-        replies, [GOLD] * 2104
+        replies, [GOLD] * 4204
     ).rewards
-    assert [row["row"] for row in again] == list(range(1, 2105))
+    assert [row["row"] for row in again] == list(range(1, 4205))
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "tsv", "parquet"])

@@ -69,6 +69,10 @@ class Task(ABC, Generic[DataT, ScoringT, ScorerT]):
     def baselines(self, known: Sequence[Example], scoring: ScoringT) -> dict[str, Policy]:
         """The policies that know nothing beyond the prompt and these examples' gold."""
 
+    def prepared(self, golds: Sequence[str]) -> Sequence[Any]:
+        """What `read_gold` gave, in the form that the scorer takes fastest."""
+        return golds
+
     def plain_id(self, written: str) -> str:
         """An example's ID, without what a table may have added to it."""
         return written

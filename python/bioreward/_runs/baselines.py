@@ -39,7 +39,7 @@ def baseline_rewards(
 def policy_rewards(policy: Policy, examples: Sequence[Example], scorer: Scorer) -> list[float]:
     # With a closer, so that a scorer that requires one does not flatter the trained model.
     replies = [f"</think>{policy(example)}" for example in examples]
-    return scorer.score_batch(replies, [example.gold for example in examples]).rewards
+    return scorer.score_batch(replies, [example.gold for example in examples], workers=-1).rewards
 
 
 def best_baseline(rewards: Mapping[str, Mapping[str, float]], profile: str) -> dict[str, Any]:

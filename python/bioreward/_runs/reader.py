@@ -14,7 +14,7 @@ from bioreward._runs.gold_table import GoldTable
 from bioreward._runs.layouts import Cells, Layouts, file_defaults
 from bioreward._runs.rollouts import Batch, Parser, Rollout
 
-_BATCH_ROWS = 2048
+_BATCH_ROWS = 4096
 _BATCH_CHARS = 16 << 20
 _SKIPS_LOGGED = 5
 
@@ -81,15 +81,18 @@ class Reader:
         return ValueError(f"{self.name} has no rollouts{of_task} that can be scored")
 
     def _in_batches(self) -> Iterator[Batch]:
-        count = 0
-        held = Batch(*([] for _ in Batch._fields))
+        held, count, chars = Batch.empty(), 0, 0
         for piece in self.pieces(self._skip):
             count += len(piece.rows)
-            for column, more in zip(held, piece, strict=True):
-                column.extend(more)
-            while len(held.rows) >= _BATCH_ROWS or sum(map(len, held.replies)) >= _BATCH_CHARS:
-                yield Batch._make(column[:_BATCH_ROWS] for column in held)
-                held = Batch._make(column[_BATCH_ROWS:] for column in held)
+            while piece.rows:
+                room = _BATCH_ROWS - len(held.rows)
+                first, piece = piece.cut_at(room)
+                for column, more in zip(held, first, strict=True):
+                    column.extend(more)
+                chars += sum(map(len, first.replies))
+                if len(first.rows) == room or chars >= _BATCH_CHARS:
+                    yield held
+                    held, chars = Batch.empty(), 0
         if others := self.rows - count - self.skipped:
             logger.info("%s: left out %d rollouts of other environments", self.name, others)
         if held.rows:

@@ -78,6 +78,15 @@ class Batch(NamedTuple):
     hit_limit: list[bool]
     follows_reasoning: list[bool]
 
+    @classmethod
+    def empty(cls) -> "Batch":
+        return cls._make([] for _ in cls._fields)
+
+    def cut_at(self, index: int) -> tuple["Batch", "Batch"]:
+        if index >= len(self.rows):
+            return self, self.empty()
+        return self._make(each[:index] for each in self), self._make(each[index:] for each in self)
+
     def at(self, index: int) -> Rollout:
         return Rollout._make(column[index] for column in self)
 

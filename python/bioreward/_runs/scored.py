@@ -55,7 +55,11 @@ class Grader:
     def score(self, batch: Batch) -> Scored:
         self.check_settings(batch.rows, batch.infos)
         replies, count = batch.as_scored(), len(batch.rows)
-        scores = {name: s.score_batch(replies, batch.golds) for name, s in self.scorers.items()}
+        golds = self.task.prepared(batch.golds)
+        scores = {
+            name: scorer.score_batch(replies, golds, workers=-1)
+            for name, scorer in self.scorers.items()
+        }
         columns = {name: each._arrays() for name, each in scores.items()}
         rewards = {name: np.asarray(each.pop("reward")) for name, each in columns.items()}
         metrics = {name: np.asarray(values) for name, values in columns[self.profile].items()}

@@ -11,15 +11,23 @@ from bioreward.go._profiles import ASPECTS
 
 AnyGoGold: TypeAlias = GoGold | Mapping[str, Iterable[str] | None] | str
 
+# A saved gold is checked, scored against and counted, for each rollout of its group.
+_KEPT = 8192
+_parsed = lru_cache(maxsize=_KEPT)(GoGold)
+
 
 def looks_like_gold(cell: Any) -> bool:
     return isinstance(cell, str | Mapping) and any(aspect in cell for aspect in ASPECTS)
 
 
-@lru_cache(maxsize=4096)
+def prepared(golds: Iterable[str]) -> list[GoGold]:
+    return list(map(_parsed, golds))
+
+
+@lru_cache(maxsize=_KEPT)
 def aspects_with_gold(gold: str) -> int:
-    """A bit for each of ASPECTS, the lowest first. Raises ValueError if it is bad gold."""
-    first, second, third = GoGold(gold)._lengths()
+    """A bit for each of ASPECTS, the lowest first."""
+    first, second, third = _parsed(gold)._lengths()
     return (first > 0) | (second > 0) << 1 | (third > 0) << 2
 
 
@@ -31,6 +39,5 @@ def saved_gold(cell: Any) -> str:
         raise ValueError(f"bad gold: expected a JSON object, not {cell!r:.40}")
     if not isinstance(cell, str):
         return json.dumps(GoGold(cell)._lists())
-    # This checks it, and spares the figures a second parse.
-    aspects_with_gold(cell)
+    _parsed(cell)
     return cell

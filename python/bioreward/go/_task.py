@@ -40,6 +40,7 @@ class Go(Task[GoData, GoScoring, GoScorer]):
 
     owns_gold = staticmethod(_gold.looks_like_gold)
     read_gold = staticmethod(_gold.saved_gold)
+    prepared = staticmethod(_gold.prepared)
     perfect_reply = staticmethod(_baselines.perfect_reply)
     baselines = staticmethod(_baselines.baselines)
     label_shares = staticmethod(_baselines.label_shares)
