@@ -16,6 +16,8 @@ from bioreward._runs.rollouts import Batch, Parser, Rollout
 
 _BATCH_ROWS = 4096
 _BATCH_CHARS = 16 << 20
+# Prompts are held too, and it costs less to count the blocks that they came in than their text.
+_BATCH_CHUNKS = 64
 _SKIPS_LOGGED = 5
 
 
@@ -38,7 +40,7 @@ class Reader:
         self._layouts = Layouts(reading.task, reading.columns)
         self._gold = reading.gold and GoldTable(reading.gold, reading.task)
         self._parser = Parser(reading.task)
-        self.rows = self.skipped = 0
+        self.rows = self.skipped = self._chunks = 0
         self._batches = self._in_batches()
         self._first: list[Batch] | None = None
 
@@ -50,7 +52,7 @@ class Reader:
         return self._parser.task
 
     def batches(self) -> Iterator[Batch]:
-        """Their sizes do not depend on the files' formats, so neither do any sums."""
+        """Unless rows are very large, they have one size, so no sum depends on a file's format."""
         while self._first:
             yield self._first.pop()
         yield from self._batches
@@ -90,9 +92,13 @@ class Reader:
                 for column, more in zip(held, first, strict=True):
                     column.extend(more)
                 chars += sum(map(len, first.replies))
-                if len(first.rows) == room or chars >= _BATCH_CHARS:
+                if (
+                    len(first.rows) == room
+                    or chars >= _BATCH_CHARS
+                    or self._chunks >= _BATCH_CHUNKS
+                ):
                     yield held
-                    held, chars = Batch.empty(), 0
+                    held, chars, self._chunks = Batch.empty(), 0, 0
         if others := self.rows - count - self.skipped:
             logger.info("%s: left out %d rollouts of other environments", self.name, others)
         if held.rows:
@@ -107,6 +113,7 @@ class Reader:
         for file in self._files:
             defaults = file_defaults(file)
             for chunk in read_chunks(file, hints):
+                self._chunks += 1
                 try:
                     yield from self._parsed(chunk.rows, defaults)
                     continue

@@ -85,7 +85,8 @@ class Batch(NamedTuple):
     def cut_at(self, index: int) -> tuple["Batch", "Batch"]:
         if index >= len(self.rows):
             return self, self.empty()
-        return self._make(each[:index] for each in self), self._make(each[index:] for each in self)
+        before = Batch._make(each[:index] for each in self)
+        return before, Batch._make(each[index:] for each in self)
 
     def at(self, index: int) -> Rollout:
         return Rollout._make(column[index] for column in self)
