@@ -87,19 +87,14 @@ FORMATS = pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
 
 
 @FORMATS
-def test_100_rows_of_30_000_and_all_of_them_again(race, folder, suffix):
+@pytest.mark.parametrize(("wanted", "rows"), [(100, 100), (-1, 30_000)], ids=["first 100", "again"])
+def test_30_000_rows_against_100(race, folder, suffix, wanted, rows):
     large = proteins(folder / f"large.{suffix}", 30_000)
-    some = Load("num_examples=100 of 30,000", large, num_examples=100)
-    again = Load("30,000 rows again", large, fresh=False)
+    ours = Load(f"{rows:,} of 30,000", large, num_examples=wanted, fresh=wanted == 100)
     small = Load("a file of 100 rows", proteins(folder / f"small.{suffix}", 100))
-    again()
-
-    def slower(contender):
-        return contender.seconds_each / small.seconds_each
-
-    race(small, (some, None), (again, None), rounds=5)
-    assert (small.outcome, some.outcome, again.outcome) == (100, 100, 30_000)
-    assert max(slower(some), slower(again)) <= 1.5
+    ours()
+    race(ours, (small, 1.5), rounds=5)
+    assert (ours.outcome, small.outcome) == (rows, 100)
 
 
 @FORMATS
@@ -108,8 +103,10 @@ def test_a_first_load_of_92_000_rows(race, report, folder, suffix):
         pytest.skip("set BIOREWARD_BASELINE to a folder in which 0.1.0 is installed")
     source = proteins(folder / f"proteins.{suffix}", 92_000)
     ours, released = Load("load_examples", source), Load("0.1.0", source, package=baseline)
-    race(ours, (released, 1 / 3), rounds=1)
-    report(f"peak memory: {ours.peak:,.0f} MB (target 1,000 MB); 0.1.0: {released.peak:,.0f} MB")
+    try:
+        race(ours, (released, 1 / 3), rounds=1)
+    finally:
+        report(f"peak memory: {ours.peak:,.0f} MB (target 1,000); 0.1.0: {released.peak:,.0f} MB")
     assert ours.outcome == released.outcome == 92_000
     assert ours.peak < 1000
 
@@ -132,7 +129,8 @@ def test_ten_million_gaf_lines(race, report, folder):
     race(load, rounds=1)
     report(f"peak memory: {load.peak:,.0f} MB (targets: 30 s and 500 MB)")
     assert load.outcome == 20_000
-    assert (load.seconds_each < 30, load.peak < 500) == (True, True)
+    assert load.seconds_each < 30
+    assert load.peak < 500
 
 
 GIGABYTES = {

@@ -1,32 +1,19 @@
 """Examples in Arrow, in the columns that trainers take."""
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, overload
 
 from bioreward._base.example import Example, chat_messages
+from bioreward._readers.garbage import without_garbage_collection
 
 OWN_COLUMNS = ["identities", "truncated"]
 """Those that trainers are not given."""
 _BATCH_ROWS = 512
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Rows hold no cycles, and the search for some takes a tenth of a load."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_garbage_collection()
+@without_garbage_collection()
 def write_examples(sink: Any, examples: Iterable[Example], instructions: str) -> None:
     """There must be at least one."""
     import pyarrow as pa

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from bioreward._readers import notes
+from bioreward._readers.garbage import without_garbage_collection
 from bioreward._readers.limits import MAX_DOCUMENT_BYTES, over
 from bioreward._readers.lines import BLOCK_BYTES, Lines, check_decoded, decoded, read_lines
 from bioreward._readers.records import Chunk, Needs, column_name, column_names
@@ -130,7 +131,8 @@ def _parse_line(line: bytes) -> Any:
 
 def _parse(encoded: bytes | bytearray) -> Any:
     try:
-        return json.loads(check_decoded(decoded(encoded)))
+        with without_garbage_collection():
+            return json.loads(check_decoded(decoded(encoded)))
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if b"\n" in encoded else ""
         raise ValueError(f"not JSON: {error.msg} ({line}column {error.colno})") from None
