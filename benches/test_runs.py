@@ -69,11 +69,14 @@ def test_score_against_a_bare_loop(race, run_file, as_trainer_logs):
 
 @on_linux
 def test_memory_is_flat(report, run_file):
+    """No text is kept. Both runs are long enough to fill the samples and the cache of gold."""
     small, large = (
-        measure(SCORE, "score", write_run(run_file, count))[1] for count in (50_000, 200_000)
+        measure(SCORE, "score", write_run(run_file, count))[1] for count in (100_000, 300_000)
     )
-    each = (large - small) * 2**20 / 150_000
-    report(f"{small:.0f} MB for 50,000 rollouts, {large:.0f} MB for 200,000: {each:.0f} bytes each")
+    each = (large - small) * 2**20 / 200_000
+    report(
+        f"{small:.0f} MB for 100,000 rollouts, {large:.0f} MB for 300,000: {each:.0f} bytes each"
+    )
     assert each < 100
 
 

@@ -48,7 +48,9 @@ def resampled_sums(rows: Array, times: int, seed: int | Sequence[int]) -> Iterat
     import numpy as np
 
     random, count = np.random.default_rng(seed), len(rows)
-    # Weighing the rows reads them in order. Copying the drawn ones would miss the cache at each.
+    # Weighing the rows reads them in order, where copying the drawn ones would miss the cache at
+    # each. `@` would start BLAS's threads, which take many times as long on a busy machine.
     columns = np.ascontiguousarray(rows.T)
     for _ in range(times):
-        yield columns @ np.bincount(random.integers(count, size=count), minlength=count)
+        weights = np.bincount(random.integers(count, size=count), minlength=count)
+        yield np.einsum("ij,j->i", columns, weights.astype(float))

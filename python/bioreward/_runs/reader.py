@@ -89,8 +89,7 @@ class Reader:
             while piece.rows:
                 room = _BATCH_ROWS - len(held.rows)
                 first, piece = piece.cut_at(room)
-                for column, more in zip(held, first, strict=True):
-                    column.extend(more)
+                held.extend(first)
                 chars += sum(map(len, first.replies))
                 if (
                     len(first.rows) == room

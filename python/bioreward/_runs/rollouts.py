@@ -82,6 +82,11 @@ class Batch(NamedTuple):
     def empty(cls) -> "Batch":
         return cls._make([] for _ in cls._fields)
 
+    def extend(self, more: "Batch") -> None:
+        columns: Iterable[Any] = self
+        for column, cells in zip(columns, more, strict=True):
+            column.extend(cells)
+
     def cut_at(self, index: int) -> tuple["Batch", "Batch"]:
         if index >= len(self.rows):
             return self, self.empty()

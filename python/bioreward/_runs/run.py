@@ -61,9 +61,10 @@ class Run:
         examples = self._examples.examples()
         sampled, keys = np.array(list(examples)), self.tally.keys.examples
         order = np.argsort(sampled)
-        nearest = order[np.searchsorted(sampled[order], keys).clip(max=len(order) - 1)]
-        rollouts = np.flatnonzero(sampled[nearest] == keys)
-        return baselines_on(list(examples.values()), self.grader), rollouts, nearest[rollouts]
+        every = self.tally.examples
+        rollouts = np.flatnonzero(every.spread(np.isin(every.keys, sampled)))
+        owners = order[np.searchsorted(sampled[order], keys[rollouts])]
+        return baselines_on(list(examples.values()), self.grader), rollouts, owners
 
     def baseline_means(self) -> dict[str, float]:
         """Each policy's reward, had it been given this run's prompts. The best comes first."""

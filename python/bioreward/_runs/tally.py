@@ -149,7 +149,7 @@ class Tally:
 
     @cached_property
     def examples(self) -> Keyed:
-        return Keyed(self.keys.examples)
+        return self.groups if self._examples == self._groups else Keyed(self.keys.examples)
 
     def _step_positions(self, batch: Batch) -> Array:
         stretches = [
