@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 from typing import Any, ClassVar, TypeAlias
 
-from bioreward._base.mismatch import refuse_mismatch
 from bioreward._base.scorer import Reply, Scorer, logged_columns
 from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask
@@ -74,7 +73,7 @@ class _RewardFunction:
         owners = [self._owner_of(gold) for gold in golds]
         own = [row for row, owner in enumerate(owners) if owner == self._task.id]
         for row in own:
-            refuse_mismatch(self._scoring, infos[row])
+            self._scoring.refuse_mismatch(infos[row])
 
         scores = self._scorer.score_batch([replies[row] for row in own], [golds[r] for r in own])
         if log_metric is not None and own:

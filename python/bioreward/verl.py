@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from bioreward._base.mismatch import refuse_mismatch
 from bioreward._base.scorer import Reply, Scorer, checked_weights, logged_metrics
 from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask
@@ -36,7 +35,7 @@ def compute_score(
     options = {name: _hashable(kwargs[name]) for name in kwargs if name not in _VERL_ARGUMENTS}
     scorers, zeros = _scorers(*TASKS.values(), **options)
     scoring, scorer = scorers[data_source]
-    refuse_mismatch(scoring, extra_info)
+    scoring.refuse_mismatch(extra_info)
     score = scorer.score(solution_str, ground_truth)
     metrics = logged_metrics(score)
     accuracy = metrics[TASKS[data_source].accuracy_metric]

@@ -37,6 +37,15 @@ class Scoring(Options):
             if info.get(name) not in (None, getattr(self, name))
         }
 
+    def refuse_mismatch(self, info: object) -> None:
+        """A prompt that was written for one way of scoring must not be scored in another."""
+        for name, recorded in self.mismatches(info).items():
+            raise ValueError(
+                f"this example was made with {name}={recorded!r} and is being scored with "
+                f"{name}={getattr(self, name)!r}, so its reward would not be the one that its "
+                f"prompt describes: give the data and the reward the same {name}"
+            )
+
     @model_validator(mode="after")
     def _fail_before_the_first_rollout(self) -> Self:
         self.scorer()

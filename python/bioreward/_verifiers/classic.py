@@ -11,7 +11,6 @@ from typing import Any
 import verifiers
 
 from bioreward._base.data import Data, Part
-from bioreward._base.mismatch import refuse_mismatch
 from bioreward._base.scorer import Reply, Scorer, logged_columns, logged_metrics, status_metrics
 from bioreward._base.scoring import Scoring
 from bioreward._readers.dataset import as_dataset
@@ -79,7 +78,7 @@ class NativeRubric(vf.Rubric):  # type: ignore[misc]
         # A user may have swapped in rows that were loaded another way.
         if self._scoring is not None:
             for state in states:
-                refuse_mismatch(self._scoring, state.get("info"))
+                self._scoring.refuse_mismatch(state.get("info"))
         replies = [state["completion"] for state in states]
         native = logged_columns(self.scorer.score_batch(replies, [s["answer"] for s in states]))
         columns = [

@@ -11,7 +11,6 @@ from pydantic import BaseModel, model_validator
 
 from bioreward._base.data import Data, Part
 from bioreward._base.example import Example
-from bioreward._base.mismatch import refuse_mismatch
 from bioreward._base.scorer import Scorer, logged_metrics
 from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask
@@ -98,7 +97,7 @@ ScoringConfigT = TypeVar("ScoringConfigT", bound=ScoringConfig)
 class ScoredTask(vf.Task[ExampleData, vf.State, ScoringConfigT]):
     @vf.reward
     async def bioreward(self, trace: vf.Trace[Any, Any, Any]) -> dict[str, float]:
-        refuse_mismatch(cast(Scoring, self.config), self.data.info)
+        cast(Scoring, self.config).refuse_mismatch(self.data.info)
         scorer = self.config.scorer()
         # Not `last_reply`: it strips Unicode spaces, which would pay for a loose format.
         score = scorer.score(trace.assistant_messages, self.data.answer)
