@@ -80,7 +80,10 @@ def _delimited(path: Path, types: Types, delimiter: str, keep_originals: bool) -
 
     with path.open("w", encoding="utf-8", newline="") as file:
         # Quoted, so that a spreadsheet set to another delimiter cannot find a formula mid-cell.
-        writer = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
+        # A TSV that will not be read back is for tools such as `cut`, which know no quotes.
+        is_bare = delimiter == "\t" and not keep_originals
+        quoting: Any = csv.QUOTE_MINIMAL if is_bare else csv.QUOTE_NONNUMERIC
+        writer = csv.writer(file, delimiter=delimiter, quoting=quoting)
         yield write
 
 
