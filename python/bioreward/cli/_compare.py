@@ -29,7 +29,7 @@ def compare(
     free_text: bool,
     choice: ScoringChoice,
 ) -> None:
-    """Say whether run B is better than run A, on the examples that both have.
+    """Say whether run B is better than run A, on their shared examples.
 
     A and B are each a file or a run's folder, as `score` takes them.
     """

@@ -30,7 +30,7 @@ def export(
     targets: str | None,
     system_prompt: str | None,
 ) -> None:
-    """Write an environment's prompts: with gold for verl or TRL, or with replies for SFT."""
+    """Write an environment's examples for verl, TRL or a warm start."""
     if output.suffix != ".parquet":
         raise ValueError(f"cannot write {output}: its name must end in .parquet")
     if targets is not None and layout != "sft":

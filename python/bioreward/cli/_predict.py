@@ -97,9 +97,10 @@ def predict(
     sampling: dict[str, Any],
     system_prompt: str | None,
 ) -> None:
-    """Ask your model about rows that need no gold, and write a table of its answers.
+    """Ask your model about new rows, and write a table of its answers.
 
-    Replies are saved beside the table as they arrive. Run the command again to resume.
+    The rows need no gold. Replies are saved beside the table as they arrive, so running the
+    command again resumes it.
     """
     from bioreward._runs.table_file import check_table_name, table_file
     from bioreward.cli._endpoint import Endpoint

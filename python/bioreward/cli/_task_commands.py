@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from functools import partial
+from inspect import cleandoc
 from typing import Any
 
 import click
@@ -61,12 +62,13 @@ def for_each_task(command: click.Command, default_part: Part | None = "train") -
         flags = [flag for name, flag in flags_of(task.data_type).items() if name not in taken]
         return [*command.params, part, *flags]
 
+    purpose = cleandoc(command.help or "")
     commands = [
         click.Command(
             task.id,
             callback=partial(run, task),
             params=params_for(task),
-            help=f"{command.help}\n\nThe data flags are the arguments of load_environment.",
+            help=f"{purpose}\n\nThe data flags are the arguments of load_environment.",
             short_help="See its --help for the flags.",
         )
         for task in TASKS.values()
