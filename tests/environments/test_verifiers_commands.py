@@ -1,5 +1,7 @@
 """The real `vf-eval`, `vf-validate` and `vf-replay`. They exit 0 even if a reward fails."""
 
+import json
+
 import pytest
 
 import bioreward
@@ -60,11 +62,15 @@ def test_go_on_the_default_data(api, hub, cli, tmp_path):
     )
 
 
-def test_go_with_short_answers_and_several_omissions(api, cli, tmp_path):
-    short = {"propagate": True, "ontology": "sample"}
+def test_go_with_short_answers_omissions_and_markers(api, cli, tmp_path):
+    def with_a_draft(model, prompt):
+        return f"[draft]{{}}[end]{varied_reply(model, prompt)}"
+
+    short, markers = {"propagate": True, "ontology": "sample"}, ["[draft]", "[end]"]
     data = SAMPLE | short | {"omit_evidence": "location,sequence"}
-    with scripted_model(varied_reply) as url:
-        saved = evaluate(api, "bioreason-go-rl", url, tmp_path, data=data, scoring={})
+    scoring = {"reasoning_markers": json.dumps(markers)}
+    with scripted_model(with_a_draft) as url:
+        saved = evaluate(api, "bioreason-go-rl", url, tmp_path, data=data, scoring=scoring)
     scorer, rewards = bioreward.GoScorer(**short), saved_rewards(api, read_jsonl(saved))
     expected = [
         scorer.score(varied_reply("", row["prompt"][-1]["content"]), row["answer"]).reward
@@ -73,7 +79,8 @@ def test_go_with_short_answers_and_several_omissions(api, cli, tmp_path):
     assert any(expected)
     assert sorted(rewards) == close_to(sorted(expected * 2))
     assert "--propagate" in cli("score", saved).error()
-    summary = cli("score", saved, "--propagate", "--ontology", "sample", "--json").json()
+    flags = ["--propagate", "--ontology", "sample", "--reasoning-markers", *markers]
+    summary = cli("score", saved, *flags, "--json").json()
     assert summary["reward"] == close_to(sum(rewards) / len(rewards))
 
 

@@ -1,5 +1,6 @@
 """Typed arguments that check themselves. Flags and verifiers' configs are derived from them."""
 
+import json
 import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -64,7 +65,16 @@ def _limit(least: int) -> WrapValidator:
     return WrapValidator(check)
 
 
+def _list_in(written: Any) -> Any:
+    """verifiers' command line hands a tuple over as the text that was typed."""
+    if isinstance(written, str) and written.startswith("["):
+        with suppress(ValueError):
+            return json.loads(written)
+    return written
+
+
 def _split_at_commas(written: Any) -> Any:
+    written = _list_in(written)
     items = [written] if isinstance(written, str) else written
     if isinstance(items, Collection) and all(isinstance(item, str) for item in items):
         return [word.strip() for item in items for word in item.split(",") if word.strip()]
@@ -77,6 +87,7 @@ Input: TypeAlias = Annotated[T, NAMES_AN_INPUT]
 """Names something to read, such as a file. A `Path` becomes its text."""
 Several: TypeAlias = Annotated[tuple[T, ...], BeforeValidator(_split_at_commas)]
 """Words, as a list or as one text with commas."""
+OptionalPair: TypeAlias = Annotated[tuple[str, str] | None, BeforeValidator(_list_in)]
 RowLimit: TypeAlias = Annotated[int, _limit(1)]
 CharLimit: TypeAlias = Annotated[int, _limit(0)]
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
-from bioreward._base.options import Options
+from bioreward._base.options import OptionalPair, Options
 from bioreward._base.scorer import Scorer
 
 
@@ -20,7 +20,7 @@ class Scoring(Options):
     """Metric to weight, in place of the usual weights."""
     require_reasoning_end: bool = False
     """Give 0 to a reply without a reasoning closer such as `</think>`."""
-    reasoning_markers: tuple[str, str] | None = None
+    reasoning_markers: OptionalPair = None
     """The opener and the closer of a model's reasoning, beside the built-in ones."""
 
     @abstractmethod
