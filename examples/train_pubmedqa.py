@@ -4,7 +4,7 @@ from stages import Policy, bioreward_command, export, flags
 
 import bioreward
 
-parser = flags(__doc__, steps=20, eval_examples=200)
+parser = flags(__doc__, steps=16, eval_examples=200)
 parser.add_argument("--data", default="qiaojin/PubMedQA", help="the 1,000 labelled questions")
 args = parser.parse_args()
 out = args.output
@@ -24,13 +24,13 @@ train = export(out / "train.parquet", *data, "--format=trl")
 held_out = export(out / "eval.parquet", *data, "--format=trl", "--part=eval")
 # Each label in turn, whatever the question. These show the format, and teach no answers.
 labels = export(
-    out / "sft.parquet", *data, "--format=sft", "--targets=arbitrary", "--num-examples=24"
+    out / "sft.parquet", *data, "--format=sft", "--targets=arbitrary", "--num-examples=9"
 )
 
 policy = Policy(args, temperature=1.0, max_tokens=12)
 policy.evaluate(held_out, "untrained")
 policy.warm_start(labels, batch_size=3)
 before = policy.evaluate(held_out, "warm-start")
-policy.grpo(train, bioreward.trl.pubmedqa_reward(), learning_rate=2e-5)
+policy.grpo(train, bioreward.trl.pubmedqa_reward(), learning_rate=3e-5)
 after = policy.evaluate(held_out, "trained")
 bioreward_command("compare", before, after, "--report", out / "report.html")
