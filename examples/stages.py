@@ -112,4 +112,5 @@ class Policy:
             self.model, reward, args=config, train_dataset=rows, processing_class=self.tokenizer
         )
         trainer.train()
+        trainer.save_state()
         trainer.save_model(str(self.args.output / "model"))
