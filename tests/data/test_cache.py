@@ -1,5 +1,6 @@
 """A second load is served from the cache of `datasets`, and is never stale."""
 
+import gzip
 import json
 import os
 import subprocess
@@ -223,3 +224,11 @@ def test_offline_a_revision_cannot_be_honoured(downloaded):
         pubmedqa.load_examples(revision="v1")
     with warnings.catch_warnings(action="error", category=UserWarning):
         pubmedqa.load_examples(revision=COMMIT)
+
+
+def test_a_source_that_is_small_only_because_it_is_packed_is_kept(name, folder, monkeypatch):
+    packed = Path(f"{name}.gz")
+    packed.write_bytes(gzip.compress(Path(name).read_bytes()))
+    monkeypatch.setattr(cache, "_WORTH_KEEPING_BYTES", 2 * packed.stat().st_size)
+    GoData(dataset_name=packed, propagate=True, ontology="sample").load("train")
+    assert list(folder.glob("*/examples.arrow"))

@@ -36,7 +36,7 @@ def cached(
 ) -> Sequence[Example]:
     """What `make` gives, which must depend on `settings` and the files of each input alone."""
     files = [file for each in inputs for file in each]
-    if not all(inputs) or sum(file.stat().st_size for file in files) < _WORTH_KEEPING_BYTES:
+    if not all(inputs) or sum(map(_unpacked_size, files)) < _WORTH_KEEPING_BYTES:
         return uncached(make)
     versions = _versions(files)
 
@@ -111,6 +111,12 @@ def _write(
         finally:
             shutil.rmtree(partial, ignore_errors=True)
         return _read(folder, instructions)
+
+
+def _unpacked_size(file: Path) -> int:
+    """A generous guess, since rows that resemble each other pack into very little."""
+    is_packed = file.suffix.lower() in (".parquet", ".gz", ".zst")
+    return file.stat().st_size * (16 if is_packed else 1)
 
 
 def _versions(files: Iterable[Path]) -> list[tuple[int, ...]]:
