@@ -53,8 +53,8 @@ def names():
 
 
 def flags():
-    commands = ["demo", "score", "explain"]
-    commands += [f"{name} {env_id}" for name in ("audit", "export") for env_id in ENVIRONMENTS]
+    commands = ["demo", "score", "compare", "explain"]
+    commands += [f"{n} {env_id}" for n in ("audit", "export", "predict") for env_id in ENVIRONMENTS]
     found = {command: printed_by(*command.split(), "--help") for command in commands}
     return {
         command: {
@@ -78,23 +78,30 @@ def json_keys():
     }
     keys = {}
     with tempfile.TemporaryDirectory() as folder:
-        path, scored = Path(folder, "run.jsonl"), Path(folder, "scored.jsonl")
+        path, scored, by_example = (Path(folder, f"{n}.jsonl") for n in ("run", "scored", "by"))
         for env_id, (reply, gold, more) in rollouts.items():
-            path.write_text(json.dumps({"completion": reply, "answer": gold}))
+            rows = [{"id": name, "completion": reply, "answer": gold} for name in "ab"]
+            path.write_text("\n".join(map(json.dumps, rows)))
             for command in (
-                ["score", path, "-o", scored, *more],
+                ["score", path, "-o", scored, "--by-example", by_example, *more],
+                ["compare", path, path, *more],
                 ["explain", path, *more],
                 ["audit", env_id, "--dataset-name", "sample"],
             ):
                 keys[f"{command[0]} {env_id}"] = keys_of(json.loads(printed_by(*command, "--json")))
-            keys[f"scored file {env_id}"] = keys_of(json.loads(scored.read_text()))
+            for name, file in [("scored file", scored), ("by example", by_example)]:
+                keys[f"{name} {env_id}"] = keys_of(json.loads(file.read_text().splitlines()[0]))
     return keys
 
 
 def examples():
+    loads = {env_id: (module, {}) for env_id, module in ENVIRONMENTS.items()}
+    loads["bioreason-go-rl short"] = "bioreward.go", {"propagate": True, "ontology": "sample"}
     return {
-        f"{env_id} {part}": import_module(module).load_examples(part, dataset_name="sample")[:]
-        for env_id, module in ENVIRONMENTS.items()
+        f"{name} {part}": import_module(module).load_examples(part, dataset_name="sample", **more)[
+            :
+        ]
+        for name, (module, more) in loads.items()
         for part in ("train", "eval")
     }
 

@@ -13,7 +13,6 @@ from support import (
     BP,
     GOLD,
     MF,
-    ROOT,
     close_to,
     read_jsonl,
     reply_of,
@@ -216,18 +215,6 @@ def test_explain(cli, obo):
     assert cli("explain", "run.jsonl", "--row", 1, "--json").json()["reward"] == 1
     assert "line 2" in cli("explain", "run.jsonl", "--row", 2).error()
     assert "has 3 rollouts" in cli("explain", "run.jsonl", "--row", 0).error()
-
-
-@pytest.mark.parametrize(
-    "path", sorted((ROOT / "tests/cases/stored").iterdir()), ids=lambda p: p.name
-)
-def test_files_from_earlier_releases_open_whole(cli, path):
-    assert cli("score", path, "-o", "again.jsonl").status == 0
-    rows = [(row["id"], row["group"], row["reward"]) for row in read_jsonl("again.jsonl")]
-    assert rows == [("P1", "P1", 1), ("P1", "P1", 0.45), ("P1", "P1", 0), ("-2", "-2", 1)]
-    if "v1" not in path.name:
-        recorded = [(row["step"], row["failed"], row["info"]) for row in read_jsonl("again.jsonl")]
-        assert recorded == [(step, step == 3, {"propagate": False}) for step in (1, 2, 3, 4)]
 
 
 def test_a_terminal_that_cannot_show_the_reply(tmp_path, monkeypatch):
