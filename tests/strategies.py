@@ -11,6 +11,8 @@ MARKERS = [
     *CLOSERS,
     *["<think>", "<|channel|>analysis", "</s>", "<eos>", "<end_of_turn>", "<｜end▁of▁sentence｜>"],
     *["assistantfinal", "[THINK]", "<|channel>", "<channel|>", "<|START_RESPONSE|>", "<turn|>"],
+    *["<|open|>think<|sep|>", "<|close|>think<|sep|>", "<|open|>response<|sep|>", "</assistant>"],
+    *["<|close|>response<|sep|>", "to=self<|message|>", "assistant to=user", "<|content_text|>"],
     *["<|im_end|>", "<|", "|>", "<||>", " ", "\n", "\t", "\r", "\x0b", "\xa0", "\ud83d", "é", "🧬"],
 ]
 JSON_PIECES = [

@@ -50,8 +50,11 @@ def agreed_score(reply, gold, scorer="GoScorer", **options):
     batch = native.score_batch([None, reply], [gold, gold])
     assert (batch.rewards[1], batch.statuses[1]) == (score.reward, score.status)
     assert {name: values[1] for name, values in batch.metrics.items()} == score.metrics
+    assert native.reward_batch([None, reply], [gold, gold]) == batch.rewards
 
-    reference = getattr(bioreward.reference, scorer)(**options).score_batch([reply], [gold])
+    in_python = getattr(bioreward.reference, scorer)(**options)
+    assert in_python.parse(reply) == native.parse(reply)
+    reference = in_python.score_batch([reply], [gold])
     assert reference.statuses == [score.status]
     assert {name: value for name, [value] in reference.metrics.items()} == close_to(score.metrics)
     assert reference.rewards == close_to([score.reward])

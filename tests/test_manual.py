@@ -1,14 +1,6 @@
-"""Runs the manual: each page's `sh` and `python` blocks, in order, in a folder of its own.
+"""The manual's commands run, print what it shows, and its links lead somewhere."""
 
-A block that follows a `<!-- not run: why -->` line is left out. A `text` block straight after one
-that is run shows its output: those lines must be printed in that order, on stderr and then stdout.
-`...` stands for any lines, or for any text within a line.
-"""
-
-import os
 import re
-import subprocess
-import sys
 import threading
 import tomllib
 from functools import partial
@@ -19,46 +11,17 @@ import pytest
 
 import bioreward
 from bioreward._verifiers import installed_apis
-from bioreward._verifiers.scripted import scripted_model
 from bioreward.pubmedqa._data import official_test_ids
-from policy import varied_reply
-from support import (
-    ROOT,
-    invented_questions,
-    read_jsonl,
-    write_bioreason_hub,
-    write_pubmedqa_hub,
-)
+from manual import blocks, first_line_not_printed, run_page
+from support import ROOT, invented_questions, write_bioreason_hub, write_pubmedqa_hub
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(
-    r"(<!-- not run: [^\n]*-->\n)?```(\w+)\n(.*?)```\n(?:\n?```text\n(.*?)```\n)?", re.DOTALL
-)
-ENDPOINT = "http://localhost:8000/v1"
+# tests/environments runs changing.md, on both of verifiers' APIs.
+WITH_CODE = [p for p in PAGES if blocks(p, "sh", "python") and p.name != "changing.md"]
 
 pytestmark = pytest.mark.skipif(
     installed_apis() != ("v1",), reason="the manual shows verifiers 0.4"
 )
-
-
-def blocks(page, *languages):
-    found = BLOCK.findall(page.read_text(encoding="utf-8"))
-    return [
-        (language, code, shown)
-        for skip, language, code, shown in found
-        if language in languages and not skip
-    ]
-
-
-def first_line_not_printed(shown, printed):
-    remaining = (" ".join(line.split()) for line in printed.splitlines())
-    for line in shown.splitlines():
-        # A rule is as wide as its table, whatever rows the page leaves out.
-        if line.strip(" .─"):
-            pattern = ".*".join(map(re.escape, " ".join(line.split()).split("...")))
-            if not any(re.fullmatch(pattern, each) for each in remaining):
-                return line
-    return None
 
 
 def test_shown_output_is_really_checked():
@@ -97,29 +60,10 @@ def folder(tmp_path, obo, ia):
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p, "sh", "python")], ids=lambda p: p.name
-)
+@pytest.mark.extended
+@pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.name)
 def test_the_commands_run(page, folder, go_mirror):
-    environment = (
-        os.environ
-        | go_mirror
-        | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    )
-    with scripted_model(varied_reply) as url:
-        for language, code, shown in blocks(page, "sh", "python"):
-            if "vf-eval" in code:
-                assert ENDPOINT in code
-                assert "--no-push" in code
-            program = ["bash", "-e"] if language == "sh" else [sys.executable]
-            command = [*program, "-c", code.replace(ENDPOINT, url)]
-            done = subprocess.run(
-                command, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
-            )
-            assert done.returncode == 0, f"{code}\n{done.stderr[-3000:]}"
-            printed = (done.stderr + done.stdout).replace(url, ENDPOINT)
-            assert first_line_not_printed(shown, printed) is None, printed
-    assert all(row["ok"] for path in folder.rglob("traces.jsonl") for row in read_jsonl(path))
+    run_page(page, folder, **go_mirror)
 
 
 def test_the_prime_rl_config_resolves_and_cuts_nothing(go_mirror, monkeypatch):

@@ -32,9 +32,6 @@ class PrimeData(Data):
     skip: int | None = None
     style: Literal["digits", "hex"] = "digits"
 
-    def _default_instructions(self):
-        return "Answer yes or no."
-
     def _load(self, part):
         numbers = range(2, 10) if part == "train" else range(10, 14)
         scaled = [round(number * self.scale) for number in numbers if number != self.skip]
@@ -44,7 +41,9 @@ class PrimeData(Data):
         shown = hex(number) if self.style == "hex" else number
         gold = "yes" if all(number % factor for factor in range(2, number)) else "no"
         prompt = f"Is {shown} prime{', please' * self.polite}?"
-        return Example(prompt, gold, {"id": f"n{number}"}, identities=(prompt,))
+        return Example(
+            prompt, gold, {"id": f"n{number}"}, (prompt,), system_prompt="Answer yes or no."
+        )
 
 
 class PrimeScorer:

@@ -57,8 +57,8 @@ def load_environment(
     exclude_eval_overlap=True`.
 
     Args:
-        dataset_name: a Hub data set, a folder, a file (a table, FASTA or a UniProt download), or
-            "sample" for the bundled, invented rows.
+        dataset_name: a Hub data set, a folder, a file (a table, FASTA, a UniProt download or
+            ready-made examples), or "sample" for the bundled, invented rows.
         split: which split holds the training rows.
         num_examples: use the first N training proteins; -1 for all.
         max_sequence_chars: cut the sequence to this length, and say so; -1 for no limit.
@@ -89,7 +89,8 @@ def load_environment(
         api: "classic" or "v1" forces one of verifiers' APIs.
 
     Returns:
-        A classic `SingleTurnEnv` where verifiers has that API, and a v1 `Env` otherwise.
+        A classic `SingleTurnEnv` where verifiers has that API, and a v1 `Env` otherwise. Both
+        have `get_dataset()`, `get_eval_dataset()` and `scorer`.
 
     Raises:
         ValueError: for bad arguments, before any data is read; or for bad data, with its line.

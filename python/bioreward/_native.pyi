@@ -145,6 +145,16 @@ class GoScorer:
             golds: one gold for each reply.
             workers: the number of threads, or -1 for one on each core.
         """
+    def reward_batch(
+        self, replies: Iterable[_Reply], golds: Iterable[_Gold], workers: int = 1
+    ) -> list[float]:
+        """The rewards of `score_batch`, sooner: only the metrics that have weight are computed."""
+    def parse(self, reply: _Reply) -> dict[str, Any] | None:
+        """The answer that would be graded, or None if there is none.
+
+        It has `functional_summary` (None unless it is a string) and each aspect's IDs, in the order
+        written and in their exact form, without junk or added ancestors.
+        """
     def _explain(
         self, reply: _Reply, gold: _Gold
     ) -> tuple[str | None, list[str], dict[str, dict[str, list[str]]]]: ...
@@ -152,8 +162,8 @@ class GoScorer:
         self, replies: Iterable[_Reply], candidates: Iterable[object]
     ) -> dict[str, array[float]]:
         """The columns of `rust/core/src/go/facts.rs`, given each reply's `info["candidates"]`."""
-    def _read(self, reply: _Reply) -> tuple[str, str | None, dict[str, list[str]]]:
-        """Without gold: the status, the summary, and the distinct terms written in each aspect."""
+    def _status(self, reply: _Reply) -> str:
+        """The status of a reply, which does not depend on gold."""
     def _predicted_terms(self, replies: Iterable[_Reply]) -> list[list[str]]:
         """The distinct IDs that each reply's answer names, in any aspect."""
     def _cafa_overlaps(self, replies: Iterable[_Reply], golds: Iterable[_Gold]) -> list[float]:
@@ -173,6 +183,12 @@ class PubMedQAScorer:
         self, replies: Iterable[_Reply], golds: Iterable[str], workers: int = 1
     ) -> BatchScore:
         """Scores each reply against its gold, on `workers` threads, or one on each core for -1."""
+    def reward_batch(
+        self, replies: Iterable[_Reply], golds: Iterable[str], workers: int = 1
+    ) -> list[float]:
+        """The rewards of `score_batch`."""
+    def parse(self, reply: _Reply) -> str | None:
+        """The label that would be graded, or None if there is none."""
     def _explain(self, reply: _Reply) -> tuple[str | None, list[str]]: ...
     def _facts(self, replies: Iterable[_Reply]) -> dict[str, array[float]]:
         """`cut_off`, which is 1 if a text ends inside a block, and `answers`, its blocks."""

@@ -1,13 +1,15 @@
 """Reward functions for TRL's `GRPOTrainer`, on the data sets that `load_examples` returns."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
-from statistics import fmean
+from math import fsum
 from typing import Any, ClassVar, TypeAlias
 
-from bioreward._base.scorer import Reply, Scorer, logged_columns
+from pydantic_core import to_json
+
+from bioreward._base.scorer import Reply, Scorer
 from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask
+from bioreward._native import STATUSES
 from bioreward._registry import TASKS
 from bioreward.go._task import GO
 from bioreward.pubmedqa._task import PUBMEDQA
@@ -77,12 +79,15 @@ class _RewardFunction:
 
         scores = self._scorer.score_batch([replies[row] for row in own], [golds[r] for r in own])
         if log_metric is not None and own:
-            for name, values in logged_columns(scores).items():
-                log_metric(name, fmean(values))
+            for name, values in scores.metrics.items():
+                log_metric(name, fsum(values) / len(own))
+            for status in STATUSES:
+                log_metric(f"status_{status}", scores.statuses.count(status) / len(own))
         if log_extra is not None and self._is_first_to_log(answer, log_extra):
             log_extra("environment", owners)
             log_extra(
-                "id", [_as_text(i.get("id")) if isinstance(i, Mapping) else None for i in infos]
+                "id",
+                [_as_text(i.get("id")) if isinstance(i, (dict, Mapping)) else None for i in infos],
             )
             log_extra("answer", [_as_text(gold) for gold in golds])
             log_extra("info", [_as_text(each) for each in infos])
@@ -108,4 +113,6 @@ class _RewardFunction:
 
 def _as_text(value: Any) -> str | None:
     """One type for each column, whichever tasks a batch holds."""
-    return value if isinstance(value, str | None) else json.dumps(value, default=str)
+    return (
+        value if value is None or isinstance(value, str) else to_json(value, fallback=str).decode()
+    )

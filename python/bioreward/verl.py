@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from bioreward._base.scorer import Reply, Scorer, checked_weights, logged_metrics
+from bioreward._base.scorer import STATUS_METRICS, Reply, Scorer, checked_weights
 from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask
 from bioreward._registry import TASKS
@@ -37,9 +37,9 @@ def compute_score(
     scoring, scorer = scorers[data_source]
     scoring.refuse_mismatch(extra_info)
     score = scorer.score(solution_str, ground_truth)
-    metrics = logged_metrics(score)
-    accuracy = metrics[TASKS[data_source].accuracy_metric]
-    return {"score": score.reward, "acc": accuracy, **zeros, **metrics}
+    result = {**zeros, **score.metrics, **STATUS_METRICS[score.status]}
+    result["score"], result["acc"] = score.reward, result[TASKS[data_source].accuracy_metric]
+    return result
 
 
 class _FrozenMapping(dict[str, Any]):
@@ -49,9 +49,11 @@ class _FrozenMapping(dict[str, Any]):
 
 def _hashable(value: Any) -> Any:
     """verl passes its own kinds of list and mapping, anew for each rollout."""
+    if isinstance(value, (str, bool)):
+        return value
     if isinstance(value, Mapping):
         return _FrozenMapping(value)
-    return tuple(value) if isinstance(value, Sequence) and not isinstance(value, str) else value
+    return tuple(value) if isinstance(value, Sequence) else value
 
 
 @lru_cache(maxsize=32)
@@ -79,4 +81,5 @@ def _scorers(
         own_weights = {metric: weights[metric] for metric in weights if metric in task.metrics}
         scoring = task.scoring_type.checked(reward_weights=own_weights or None, **own)
         scorers[task.id] = scoring, scoring.scorer()
-    return scorers, {name: 0.0 for _, scorer in scorers.values() for name in scorer.metric_names}
+    names = [name for _, scorer in scorers.values() for name in scorer.metric_names]
+    return scorers, dict.fromkeys(["score", "acc", *names, *STATUS_METRICS["ok"]], 0.0)

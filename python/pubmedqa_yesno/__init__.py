@@ -64,7 +64,8 @@ def load_environment(
         api: "classic" or "v1" forces one of verifiers' APIs.
 
     Returns:
-        A classic `SingleTurnEnv` where verifiers has that API, and a v1 `Env` otherwise.
+        A classic `SingleTurnEnv` where verifiers has that API, and a v1 `Env` otherwise. Both
+        have `get_dataset()`, `get_eval_dataset()` and `scorer`.
 
     Raises:
         ValueError: for bad arguments, before any data is read; or for bad data, with its line.

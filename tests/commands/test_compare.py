@@ -54,6 +54,7 @@ def test_students_interval(count):
     assert mean_interval(values) == pytest.approx(list(expected), rel=1e-7)
 
 
+@pytest.mark.extended
 def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path):
     """Easy questions get more rollouts in A and fewer in B, which misleads a mean of rollouts."""
     grader = Grader(PUBMEDQA, ScoringChoice((), {}), free_text=False)

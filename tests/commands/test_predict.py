@@ -185,6 +185,7 @@ def test_a_failed_request_is_asked_again_by_the_next_run(predict):
     assert len(model.answered) == 2
 
 
+@pytest.mark.extended
 def test_killed_half_way_and_run_again(predict):
     data = fasta(*("M" + "A" * length for length in range(60)))
     model = FlakyModel(lambda model, prompt: ATP_BINDING, 429, 500, headers=AT_ONCE.copy, delay=0.1)

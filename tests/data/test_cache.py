@@ -123,7 +123,7 @@ def test_a_file_that_changes_under_a_load_is_not_kept(name, folder):
         write_jsonl(name, ROWS[:5])
 
     with pytest.raises(ValueError, match="changed while it was being read"):
-        cache.cached(make, "", {}, [[folder.parent.parent / "rows.jsonl"]])
+        cache.cached(make, {}, [[folder.parent.parent / "rows.jsonl"]])
     assert not [entry for entry in folder.iterdir() if entry.is_dir()]
 
 

@@ -13,7 +13,11 @@ from flaky import DROP, FlakyModel
 from support import invented_questions, read_jsonl, write_jsonl
 from verifiers_commands import evaluate, saved_rewards
 
-pytestmark = [pytest.mark.environment, pytest.mark.parametrize("api", ["v1"], indirect=True)]
+pytestmark = [
+    pytest.mark.environment,
+    pytest.mark.extended,
+    pytest.mark.parametrize("api", ["v1"], indirect=True),
+]
 
 
 def says_yes(model, prompt):

@@ -15,7 +15,7 @@ from bioreward._registry import TASKS
 from bioreward._verifiers import installed_apis
 from bioreward._verifiers.scripted import chat_endpoint, chat_response, run_rollouts, scripted_model
 from policy import varied_reply
-from support import PROFILES, close_to
+from support import PROFILES, close_to, write_jsonl
 
 pytestmark = pytest.mark.environment
 
@@ -166,6 +166,39 @@ def test_the_default_data(hub, entry, sizes):
 def test_eval_data_is_not_read_until_it_is_asked_for(api):
     env = bioreason_go_rl.load_environment("sample", eval_dataset_name="absent.csv", api=api)
     assert len(served(env, "train")) == 16
+
+
+@pytest.mark.parametrize(("entry", "task", "scorer_type"), [GO, PUBMEDQA], ids=["go", "pubmedqa"])
+def test_an_environment_shows_its_rows_and_scorer(api, entry, task, scorer_type):
+    data = {"dataset_name": "sample", "num_examples": 7, "system_prompt": "Be brief."}
+    env = entry.load_environment(**data, reward_weights={scorer_type().metric_names[0]: 2}, api=api)
+    for part, rows in [("train", env.get_dataset()), ("eval", env.get_eval_dataset())]:
+        expected = task.load_examples(part, **data)
+        assert rows.select_columns(expected.column_names).to_list() == expected.to_list()
+        assert f"{part}: {len(expected)} rows of sample" in repr(env)
+    assert isinstance(env.scorer, scorer_type)
+    assert env.scorer.weights == {scorer_type().metric_names[0]: 2}
+    assert f"reward: 2 x {scorer_type().metric_names[0]}>" in repr(env)
+    assert len(env.get_dataset(3)) == 3
+
+
+@pytest.mark.parametrize(("entry", "task", "scorer_type"), [GO, PUBMEDQA], ids=["go", "pubmedqa"])
+def test_ready_made_examples_are_served_as_they_are(api, tmp_path, entry, task, scorer_type):
+    rows = task.load_examples(dataset_name="sample").to_list()[::-2]
+    for row in rows:
+        row["prompt"][-1]["content"] += "\nThink first."
+    path = write_jsonl(tmp_path / "edited.jsonl", rows)
+    env = entry.load_environment(dataset_name=path, api=api)
+    with scripted_model(varied_reply) as url:
+        rollouts = asyncio.run(run_rollouts(env, url, "scripted"))
+    replies = [varied_reply("", row["prompt"][-1]["content"]) for row in rows]
+    expected = scorer_type().reward_batch(replies, [row["answer"] for row in rows])
+    assert [rollout.reward for rollout in rollouts] == close_to(expected)
+    assert any(expected)
+    assert "eval: none" in repr(env)
+    if api == "v1":
+        with pytest.raises(ValueError, match="has no eval part"):
+            env.get_eval_dataset()
 
 
 def test_configuration_is_checked_before_data(api):

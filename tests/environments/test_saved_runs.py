@@ -9,7 +9,7 @@ from policy import varied_reply
 from support import close_to, read_jsonl
 from verifiers_commands import evaluate, saved_rewards
 
-pytestmark = pytest.mark.environment
+pytestmark = [pytest.mark.environment, pytest.mark.extended]
 
 
 def test_a_runs_folder(api, cli, tmp_path):

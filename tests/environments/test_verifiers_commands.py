@@ -10,7 +10,7 @@ from policy import varied_reply
 from support import PROFILES, close_to, read_jsonl, run_program
 from verifiers_commands import evaluate, saved_rewards, v1_command
 
-pytestmark = pytest.mark.environment
+pytestmark = [pytest.mark.environment, pytest.mark.extended]
 
 SAMPLE = {"dataset_name": "sample"}
 PROFILE = "ted_f1_presence_v1"

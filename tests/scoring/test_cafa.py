@@ -61,6 +61,7 @@ def test_a_live_run_on_a_small_ontology(obo, ia, tmp_path):
     check_against_a_live_run(golds, obo, ia, tmp_path / "export")
 
 
+@pytest.mark.extended
 def test_a_live_run_on_the_real_rows(real_rows, tmp_path):
     compressed, ia = real_ontology_files()
     obo = tmp_path / "go.obo"

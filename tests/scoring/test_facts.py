@@ -6,7 +6,7 @@ import pytest
 
 from bioreward import GoScorer, PubMedQAScorer
 from bioreward.go._scorer import FreeTextScorer
-from support import BP, CC, GOLD, MF, SUMMARY, reply_of, terms
+from support import BP, CC, GOLD, MF, reply_of, terms
 
 STRICT = reply_of(GOLD)
 
@@ -59,13 +59,11 @@ def test_arrays_hold_the_same_numbers_as_lists():
 
 
 def test_reading_without_gold():
-    nothing = {MF: [], BP: [], CC: []}
-    assert GoScorer()._read(reply_of(GOLD | {MF: GOLD[MF] * 2})) == ("ok", SUMMARY, GOLD)
-    assert GoScorer()._read(reply_of({}, functional_summary=1)) == ("no_terms", None, nothing)
-    assert GoScorer()._read("<think>" + STRICT) == ("unfinished_reasoning", None, nothing)
-    assert GoScorer()._read("No idea.") == ("no_answer", None, nothing)
-    assert PubMedQAScorer()._read("<answer>No.</answer>") == ("ok", "no")
-    assert PubMedQAScorer()._read("<answer>?</answer>") == ("loose_format", None)
+    replies = [reply_of(GOLD), reply_of({}), "<think>" + STRICT, "No idea."]
+    statuses = ["ok", "no_terms", "unfinished_reasoning", "no_answer"]
+    assert list(map(GoScorer()._status, replies)) == statuses
+    assert PubMedQAScorer()._status("<answer>No.</answer>") == "ok"
+    assert PubMedQAScorer()._status("<answer>?</answer>") == "loose_format"
 
 
 def test_free_text_grades_each_id_in_its_own_aspect(obo):

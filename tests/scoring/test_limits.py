@@ -72,6 +72,7 @@ def test_the_number_limit(start):
     assert agreed_score(with_number(101), ONE_TERM).status == "no_answer"
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("more", [{}, {"k": []}, {MF: [1]}], ids=["plain", "extra key", "junk"])
 def test_the_tree_limit(more):
     def score(count):

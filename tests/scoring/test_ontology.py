@@ -77,6 +77,21 @@ def test_it_pickles_by_value(obo, ia):
     )
 
 
+def test_an_ontology_far_deeper_than_go_is_refused(tmp_path):
+    def chain(length):
+        stanzas = (
+            f"[Term]\nid: GO:{n:07}\nname: n\nnamespace: molecular_function\n"
+            + f"is_a: GO:{n - 1:07}\n" * (n > 0)
+            for n in range(length)
+        )
+        (path := tmp_path / f"{length}.obo").write_text("\n".join(stanzas))
+        return path
+
+    assert len(Ontology(chain(1000)).ancestors("GO:0000999")) == 999
+    with pytest.raises(ValueError, match="more than 32000000 ancestors"):
+        Ontology(chain(9000))
+
+
 def cut_before(marker):
     return lambda text: text[: text.rindex(marker)]
 

@@ -39,6 +39,7 @@ def test_long_replies_that_are_searched_from_the_end(reply, require_end):
     agreed_score(reply, GOLD, require_reasoning_end=require_end)
 
 
+@pytest.mark.extended
 def test_real_candidates(real_rows):
     assert len(real_rows) == 200
     for row in real_rows:

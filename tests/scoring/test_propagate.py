@@ -81,6 +81,7 @@ def test_native_equals_the_reference(fields, gold):
     agreed(json.dumps(fields), gold)
 
 
+@pytest.mark.extended
 def test_native_equals_the_reference_on_real_rows(real_rows, real_ontology):
     obo, _ = real_ontology_files()
     text = gzip.decompress(obo.read_bytes()).decode()
@@ -151,6 +152,7 @@ def test_most_specific_terms_are_those_that_no_other_would_add(terms, aspect):
     assert ontology._with_ancestors(terms, aspect) == sorted(set(plain.propagated(terms, aspect)))
 
 
+@pytest.mark.extended
 def test_propagation_agrees_with_cafaeval(real_rows, real_ontology, tmp_path):
     from cafaeval.parser import gt_parser, obo_parser
 

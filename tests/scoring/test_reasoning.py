@@ -28,6 +28,11 @@ TURNS = {
     "MiniMax M3": "<mm:think>{}</mm:think>{}[e~[",
     "Hy3": "<think:opensource>{}</think:opensource>{}<｜hy_eos:opensource｜>",
     "Command": "<|START_THINKING|>{}<|END_THINKING|><|START_RESPONSE|>{}<|END_RESPONSE|>",
+    "Kimi K3": "<|open|>think<|sep|>{}<|close|>think<|sep|><|open|>response<|sep|>{}"
+    "<|close|>response<|sep|><|close|>message<|sep|><|end_of_msg|>",
+    "Muse": " to=self<|message|>{}<|eom|><|start|>assistant to=user<|message|>{}<|eot|>",
+    "Inkling": "<|content_thinking|>{}<|end_message|><|content_text|>{}<|end_message|>",
+    "Laguna": "<think>{}</think>{}</assistant>",
 }
 
 
@@ -53,6 +58,12 @@ def test_finishing_pays_and_a_draft_does_not(family, padding, require_end):
 @pytest.mark.parametrize("header", ["assistantfinal", "assistantfinal json"])
 def test_gpt_oss_without_its_special_tokens(header):
     assert agreed_score(f"analysisIt cleaves esters.{header}{reply_of(GOLD)}", GOLD).reward == 1
+
+
+def test_muse_without_its_special_tokens():
+    finished, cut_off = f" to=self{DRAFT}assistant to=user{RIGHT}", f" to=self{DRAFT}"
+    assert label_score(finished, require_reasoning_end=True).reward == 1.2
+    assert label_score(cut_off, require_reasoning_end=True).status == "unfinished_reasoning"
 
 
 def test_markers_of_ones_own_join_the_built_in_ones():

@@ -38,12 +38,12 @@ class Data(Options):
         check_choice("targets", targets, self.TARGETS)
         return self._demonstrations(part, targets, perfect_reply)
 
-    def instructions(self, custom: str | None = None) -> str:
-        """The system prompt: the user's own if there is one. Empty means that none is sent."""
-        return self._default_instructions() if custom is None else custom
-
     def has_eval_part(self) -> bool:
         return True
+
+    def source_name(self, part: Part) -> str | None:
+        """Where a part's rows come from."""
+        return getattr(self, "dataset_name", None)
 
     def _questions(self, part: Part | None) -> Sequence[Example]:
         return self._load(part or "train")
@@ -55,9 +55,6 @@ class Data(Options):
 
     @abstractmethod
     def _load(self, part: Part) -> Sequence[Example]: ...
-
-    @abstractmethod
-    def _default_instructions(self) -> str: ...
 
 
 def _with_unique_ids(examples: Sequence[Example]) -> Sequence[Example]:

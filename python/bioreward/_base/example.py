@@ -14,6 +14,12 @@ class Example:
     """Two examples that share any of these are the same question."""
     truncated: tuple[str, ...] = ()
     """The fields that were cut to fit the prompt."""
+    system_prompt: str = ""
+
+    def messages(self, system_prompt: str | None = None) -> list[dict[str, str]]:
+        """The chat messages. A user's own `system_prompt` replaces the example's."""
+        chosen = self.system_prompt if system_prompt is None else system_prompt
+        return chat_messages(chosen, self.user_prompt)
 
 
 def chat_messages(system_prompt: str | None, user_prompt: str) -> list[dict[str, str]]:

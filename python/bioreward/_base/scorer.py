@@ -59,13 +59,14 @@ def after_reasoning(text: str) -> Reply:
     return [{"role": "assistant", "content": text, "reasoning_content": "(not kept)"}]
 
 
-def status_metrics(status: str) -> dict[str, float]:
-    return {f"status_{name}": float(name == status) for name in STATUSES}
+STATUS_METRICS = {
+    status: {f"status_{name}": float(name == status) for name in STATUSES} for status in STATUSES
+}
 
 
 def logged_metrics(score: Score) -> dict[str, float]:
     """What every adapter logs for a rollout."""
-    return score.metrics | status_metrics(score.status)
+    return score.metrics | STATUS_METRICS[score.status]
 
 
 def logged_columns(scores: BatchScore) -> dict[str, list[float]]:

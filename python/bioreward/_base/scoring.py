@@ -29,13 +29,13 @@ class Scoring(Options):
 
     def mismatches(self, info: object) -> dict[str, Any]:
         """The settings that an example was made with, where they differ from these."""
-        if not isinstance(info, Mapping):
+        if not isinstance(info, (dict, Mapping)):  # A dict is recognised sooner by its own type.
             return {}
-        return {
-            name: info[name]
-            for name in self.RECORDED
-            if info.get(name) not in (None, getattr(self, name))
-        }
+        differing = {}
+        for name in self.RECORDED:
+            if (recorded := info.get(name)) not in (None, getattr(self, name)):
+                differing[name] = recorded
+        return differing
 
     def refuse_mismatch(self, info: object) -> None:
         """A prompt that was written for one way of scoring must not be scored in another."""

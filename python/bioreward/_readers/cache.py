@@ -18,6 +18,8 @@ from bioreward._readers import notes
 from bioreward._readers.example_table import ExampleTable, write_examples
 
 Maker: TypeAlias = Callable[[], Iterable[Example]]
+Writer: TypeAlias = Callable[[Any], None]
+"""Writes examples to a sink."""
 
 _WORTH_KEEPING_BYTES = 4 << 20
 """Less than this is read sooner than `datasets` is imported."""
@@ -31,34 +33,34 @@ def uncached(make: Maker) -> list[Example]:
     return examples
 
 
-def cached(
-    make: Maker, instructions: str, settings: Any, inputs: Sequence[Sequence[Path]]
-) -> Sequence[Example]:
+def cached(make: Maker, settings: Any, inputs: Sequence[Sequence[Path]]) -> Sequence[Example]:
     """What `make` gives, which must depend on `settings` and the files of each input alone."""
     files = [file for each in inputs for file in each]
     if not all(inputs) or sum(map(_unpacked_size, files)) < _WORTH_KEEPING_BYTES:
         return uncached(make)
     versions = _versions(files)
 
-    def make_unless_changed() -> Iterable[Example]:
-        yield from make()
+    def refuse_a_change() -> None:
         for file, before, after in zip(files, versions, _versions(files), strict=True):
             if before != after:
                 raise ValueError(f"{file} changed while it was being read")
 
-    key = fingerprint([settings, instructions, *map(_digest, files)])
-    return stored(key, make_unless_changed, instructions)
+    def write(sink: Any) -> None:
+        write_examples(sink, make())
+        refuse_a_change()
+
+    return stored(fingerprint([settings, *map(_digest, files)]), write)
 
 
 def fingerprint(values: Iterable[Any]) -> str:
     """The same in every process, for values that JSON can hold and one version of this package."""
     digest = xxhash.xxh3_128(_own_digest())
     for value in values:
-        digest.update(json.dumps([value]).encode())
+        digest.update(json.dumps([value], default=str).encode())
     return digest.hexdigest()
 
 
-def stored(key: str, make: Maker, instructions: str) -> ExampleTable:
+def stored(key: str, write: Writer) -> ExampleTable:
     import datasets
     import pyarrow as pa
 
@@ -66,37 +68,35 @@ def stored(key: str, make: Maker, instructions: str) -> ExampleTable:
     if datasets.is_caching_enabled():
         folder = Path(datasets.config.HF_DATASETS_CACHE).expanduser().absolute() / "bioreward" / key
         try:
-            found = _read(folder, instructions) or _write(folder, make, instructions)
+            found = _read(folder) or _write(folder, write)
         except (OSError, NotImplementedError) as error:
             # If it was the source that failed, it fails again below.
             logger.debug("the examples are not cached: %s", error)
     if found is None:
         sink = pa.BufferOutputStream()
         with notes.holding() as held:
-            write_examples(sink, make(), instructions)
-        found = ExampleTable(pa.BufferReader(sink.getvalue()), key, instructions), held
+            write(sink)
+        found = ExampleTable(pa.BufferReader(sink.getvalue()), key), held
     notes.say(found[1])
     return found[0]
 
 
-def _read(folder: Path, instructions: str) -> tuple[ExampleTable, list[notes.Note]] | None:
+def _read(folder: Path) -> tuple[ExampleTable, list[notes.Note]] | None:
     """None if the entry is absent or damaged."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if (folder / _EXAMPLES).stat().st_size == manifest["bytes"]:
-            return ExampleTable(folder / _EXAMPLES, folder.name, instructions), manifest["notes"]
+            return ExampleTable(folder / _EXAMPLES, folder.name), manifest["notes"]
     return None
 
 
-def _write(
-    folder: Path, make: Maker, instructions: str
-) -> tuple[ExampleTable, list[notes.Note]] | None:
+def _write(folder: Path, write: Writer) -> tuple[ExampleTable, list[notes.Note]] | None:
     """One worker writes, while the others wait for it. An entry appears whole or not at all."""
     from filelock import FileLock
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if found := _read(folder, instructions):
+        if found := _read(folder):
             return found
         for abandoned in [folder, *folder.parent.glob(f"{folder.name}.*.partial")]:
             shutil.rmtree(abandoned, ignore_errors=True)
@@ -104,13 +104,13 @@ def _write(
         partial.mkdir()
         try:
             with (partial / _EXAMPLES).open("wb") as file, notes.holding() as held:
-                write_examples(file, make(), instructions)
+                write(file)
                 manifest = {"bytes": file.tell(), "notes": held}
             (partial / _MANIFEST).write_text(json.dumps(manifest))
             partial.rename(folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
-        return _read(folder, instructions)
+        return _read(folder)
 
 
 def _unpacked_size(file: Path) -> int:

@@ -1,19 +1,20 @@
 """A task's examples as the `datasets.Dataset` that trainers take."""
 
 import os
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bioreward._base.data import Data, Part
+from bioreward._base.example import Example
 from bioreward._readers.cache import fingerprint, stored
-from bioreward._readers.example_table import OWN_COLUMNS, ExampleTable
+from bioreward._readers.example_table import OWN_COLUMNS, ExampleTable, write_examples
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
 
-def as_dataset(data: Data, part: Part, system_prompt: str | None) -> "Dataset":
-    table = _as_table(data, part, data.instructions(system_prompt))
+def as_dataset(examples: Sequence[Example], system_prompt: str | None) -> "Dataset":
+    table = _as_table(examples, system_prompt)
 
     from datasets import Dataset
     from datasets.table import InMemoryTable, MemoryMappedTable
@@ -26,11 +27,16 @@ def as_dataset(data: Data, part: Part, system_prompt: str | None) -> "Dataset":
     return Dataset(rows.drop(OWN_COLUMNS), fingerprint=table.key)
 
 
-def _as_table(data: Data, part: Part, instructions: str) -> ExampleTable:
-    examples = data.load(part)
+def _as_table(examples: Sequence[Example], system_prompt: str | None) -> ExampleTable:
+    def reworded(examples: Iterable[Example]) -> Iterable[Example]:
+        if system_prompt is None:
+            return examples
+        return (replace(example, system_prompt=system_prompt) for example in examples)
+
     if not isinstance(examples, ExampleTable):
-        contents = ([each.user_prompt, each.gold, each.info] for each in examples)
-        return stored(fingerprint(chain([instructions], contents)), lambda: examples, instructions)
-    if examples.instructions == instructions:
+        key = fingerprint([each.messages(system_prompt), each.gold, each.info] for each in examples)
+        return stored(key, lambda sink: write_examples(sink, list(reworded(examples))))
+    if system_prompt is None:
         return examples
-    return stored(fingerprint([examples.key, instructions]), examples.streamed, instructions)
+    key, schema = fingerprint([examples.key, system_prompt]), examples.arrow.schema
+    return stored(key, lambda sink: write_examples(sink, reworded(examples.streamed()), schema))

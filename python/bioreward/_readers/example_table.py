@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from sys import intern
 from typing import Any, overload
 
-from bioreward._base.example import Example, chat_messages
+from bioreward._base.example import Example
 from bioreward._readers.garbage import without_garbage_collection
 
 OWN_COLUMNS = ["identities", "truncated"]
@@ -14,44 +15,44 @@ _BATCH_ROWS = 512
 
 
 @without_garbage_collection()
-def write_examples(sink: Any, examples: Iterable[Example], instructions: str) -> None:
-    """There must be at least one."""
+def write_examples(sink: Any, examples: Iterable[Example], schema: Any = None) -> None:
+    """There must be at least one. Types are those of a list's every row, or a stream's first."""
     import pyarrow as pa
 
     def as_row(example: Example) -> dict[str, Any]:
         return {
-            "prompt": chat_messages(instructions, example.user_prompt),
+            "prompt": example.messages(),
             "answer": example.gold,
             "info": example.info,
-            "identities": example.identities,
-            "truncated": example.truncated,
+            "identities": list(example.identities),
+            "truncated": list(example.truncated),
         }
 
-    def arrow_type(value: Any) -> Any:
-        """An empty list is one of text, so that no type depends on which row comes first."""
-        if isinstance(value, dict):
-            return pa.struct({name: arrow_type(member) for name, member in value.items()})
-        if isinstance(value, list | tuple):
-            return pa.list_(arrow_type(value[0] if value else ""))
-        return pa.scalar(value).type
+    def with_text_for_nothing(kind: Any) -> Any:
+        """An empty list is one of text, so that no type depends on which rows come first."""
+        if pa.types.is_struct(kind):
+            return pa.struct({field.name: with_text_for_nothing(field.type) for field in kind})
+        if pa.types.is_list(kind):
+            return pa.list_(with_text_for_nothing(kind.value_type))
+        return pa.string() if pa.types.is_null(kind) else kind
 
     rows = map(as_row, examples)
-    batch = list(islice(rows, _BATCH_ROWS))
-    schema = pa.schema(arrow_type(batch[0]))
+    batch = list(islice(rows, None if isinstance(examples, list) else _BATCH_ROWS))
+    schema = schema or pa.schema(with_text_for_nothing(pa.infer_type(batch)))
     with pa.ipc.new_stream(sink, schema) as writer:
         while batch:
-            writer.write_batch(pa.RecordBatch.from_pylist(batch, schema))
+            writer.write_table(pa.Table.from_pylist(batch, schema), _BATCH_ROWS)
             batch = list(islice(rows, _BATCH_ROWS))
 
 
 class ExampleTable(Sequence[Example]):
     """What `write_examples` wrote. A batch becomes Python objects when it is first used."""
 
-    def __init__(self, stream: Any, key: str, instructions: str) -> None:
+    def __init__(self, stream: Any, key: str) -> None:
         import pyarrow as pa
 
         self.file = stream if isinstance(stream, Path) else None
-        self.key, self.instructions = key, instructions
+        self.key = key
         self.arrow = pa.ipc.open_stream(
             pa.memory_map(str(stream)) if self.file else stream
         ).read_all()
@@ -86,6 +87,13 @@ class ExampleTable(Sequence[Example]):
     def _convert(self, start: int) -> list[Example]:
         columns = self.arrow.slice(start, _BATCH_ROWS).to_pydict().values()
         return [
-            Example(prompt[-1]["content"], gold, info, tuple(identities), tuple(truncated))
-            for prompt, gold, info, identities, truncated in zip(*columns, strict=True)
+            Example(
+                user["content"],
+                gold,
+                info,
+                tuple(identities),
+                tuple(truncated),
+                system_prompt=intern(system[0]["content"]) if system else "",
+            )
+            for (*system, user), gold, info, identities, truncated in zip(*columns, strict=True)
         ]

@@ -1,6 +1,6 @@
 """Parquet, a batch at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,10 @@ from bioreward._readers.records import Chunk, Needs, column_names
 _BATCH_ROWS = 512
 
 
-def read_parquet(path: Path, needs: Needs, used: Collection[str] | None = None) -> Iterator[Chunk]:
-    """Columns that are not `used` are not read, and only the first row names them."""
+def read_parquet(
+    path: Path, needs: Needs, used_of: Callable[[list[str]], Collection[str]] = list
+) -> Iterator[Chunk]:
+    """Columns that `used_of` leaves out are not read, and only the first row names them."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -20,8 +22,8 @@ def read_parquet(path: Path, needs: Needs, used: Collection[str] | None = None) 
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             columns = column_names(file.schema_arrow.names)
             needs.check(str(path), columns)
-            names = zip(file.schema_arrow.names, columns, strict=True)
-            read = {own: name for own, name in names if used is None or name in used}
+            names, used = zip(file.schema_arrow.names, columns, strict=True), set(used_of(columns))
+            read = {own: name for own, name in names if name in used}
             first, size = 1, _batch_rows(path, file.metadata)
             for batch in file.iter_batches(size, columns=list(read), use_threads=False):
                 if batch.nbytes > MAX_ROW_BYTES:

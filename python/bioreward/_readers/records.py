@@ -47,26 +47,33 @@ class Needs:
         hint: str = "",
         aliases: Mapping[str, str] | None = None,
         key: str = "id",
+        instead: tuple[str, ...] = (),
     ) -> None:
         """`aliases` gives other names that count as one in a group, and that errors do not list.
 
-        `key` is the column for the keys of a JSON object whose values are the rows.
+        `key` is the column for the keys of a JSON object whose values are the rows. A table that
+        has all the columns of `instead` needs none of the groups.
         """
         self._groups = groups
         self._hint = hint
         self._aliases = aliases or {}
         self.key = key
+        self._instead = instead
 
     def met_by(self, columns: Collection[str]) -> int:
         """How many of the groups are satisfied."""
-        return len(self._groups) - len(self.unmet(columns))
+        return len(self._groups) - (0 if self.are_met(columns) else len(self.unmet(columns)))
+
+    def are_met(self, columns: Collection[str]) -> bool:
+        has_others = bool(self._instead) and all(name in columns for name in self._instead)
+        return has_others or not self.unmet(columns)
 
     def unmet(self, columns: Collection[str]) -> list[tuple[str, ...]]:
         aliased = [name for alias, name in self._aliases.items() if alias in columns]
         return [g for g in self._groups if not any(n in columns or n in aliased for n in g)]
 
     def check(self, source: str, columns: Collection[str]) -> None:
-        for group in self.unmet(columns):
+        for group in [] if self.are_met(columns) else self.unmet(columns):
             found = ", ".join(list(columns)[:20])[:400] or "none"
             raise ValueError(
                 f"{source} has no {' or '.join(group)} column (found: {found}){self._hint}"

@@ -11,6 +11,7 @@ from bioreward._readers.files import READERS, Readers, read_chunks
 from bioreward._readers.parquet import read_parquet
 from bioreward._readers.records import Needs, Record, column_names
 
+READY_MADE = ("prompt", "answer")
 _ROWS_TO_NAME_COLUMNS = 100
 
 
@@ -24,11 +25,21 @@ class Layout(NamedTuple):
     """The bundled sample's files, by split."""
     readers: Readers = READERS
 
+    def is_ready_made(self, columns: Collection[str]) -> bool:
+        """Whether a table that meets the needs holds whole examples, and not the task's rows."""
+        return bool(self.needs.unmet(columns))
+
+    def used_of(self, columns: Collection[str]) -> Collection[str]:
+        if self.is_ready_made(columns):
+            return (*READY_MADE, "info", "id", self.needs.key)
+        return self.columns
+
 
 class Source(Protocol):
     name: str
     files: list[Path]
     """They hold all its rows. There are none if it is in memory."""
+    layout: Layout
 
     @property
     def columns(self) -> list[str]: ...
@@ -44,24 +55,25 @@ class FileSource:
 
     def __init__(self, path: Path, layout: Layout, name: str) -> None:
         self.name, self.files = name, [path]
-        self._layout = layout
+        self.layout = layout
         self._begun: Iterator[Record] | None = None
 
     @cached_property
     def columns(self) -> list[str]:
         """Those of the first rows: in JSON, each row has its own."""
-        records, head, needs = self._read(), [], self._layout.needs
+        records, head, needs = self._read(), [], self.layout.needs
         found: dict[str, None] = {}
         for count, record in enumerate(records, 1):
             found |= dict.fromkeys(record.cells)
             if count <= _ROWS_TO_NAME_COLUMNS:
                 head.append(record)
-            if count >= _ROWS_TO_NAME_COLUMNS and not needs.unmet(found):
+            if count >= _ROWS_TO_NAME_COLUMNS and needs.are_met(found):
                 break
         if not head:
             raise ValueError(f"{self.name} has no rows")
         needs.check(self.name, found)
-        if unused := [column for column in found if column not in self._layout.columns]:
+        used = self.layout.used_of(found)
+        if unused := [column for column in found if column not in used]:
             listed = ", ".join(unused[:20]) + (", ..." if unused[20:] else "")
             notes.inferred(f"{self.name}: columns not used: {listed}")
         self._begun = chain(head, records) if count == len(head) else None
@@ -81,8 +93,8 @@ class FileSource:
         return map(found.__getitem__, indices)
 
     def _read(self) -> Iterator[Record]:
-        needs, columns, _, readers = self._layout
-        readers = {**readers, ".parquet": partial(read_parquet, used=columns)}
+        needs, _, _, readers = self.layout
+        readers = {**readers, ".parquet": partial(read_parquet, used_of=self.layout.used_of)}
         for chunk in read_chunks(self.files[0], needs, readers):
             for record in chunk.records():
                 if isinstance(record, ValueError):
@@ -94,7 +106,7 @@ class FileSource:
 
 class DatasetSource:
     def __init__(self, dataset: Any, layout: Layout, name: str) -> None:
-        self.name = name
+        self.name, self.layout = name, layout
         self.files = [Path(file["filename"]) for file in dataset.cache_files]
         table = dataset.with_format("arrow")[:]
         self.columns = column_names(table.column_names)

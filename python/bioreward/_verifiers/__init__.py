@@ -51,7 +51,7 @@ def load(
     if api == "classic":
         from bioreward._verifiers import classic
 
-        return classic.load(task.id, data, scoring, system_prompt, part)
+        return classic.ClassicEnv(task.id, data, scoring, system_prompt, part)
 
     from bioreward._verifiers import v1
 

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from functools import cache
 from math import fsum
 from operator import mul
 from typing import Any
@@ -11,26 +10,30 @@ from typing import Any
 import verifiers
 
 from bioreward._base.data import Data, Part
-from bioreward._base.scorer import Reply, Scorer, logged_columns, logged_metrics, status_metrics
+from bioreward._base.scorer import STATUS_METRICS, Reply, Scorer, logged_columns, logged_metrics
 from bioreward._base.scoring import Scoring
-from bioreward._readers.dataset import as_dataset
+from bioreward._verifiers.parts import Parts
 
 # The installed release may have no classic API for a type checker to read.
 vf: Any = verifiers
 
 
-def load(env_id: str, data: Data, scoring: Scoring, system_prompt: str | None, part: Part) -> Any:
-    @cache
-    def dataset(part: Part) -> Any:
-        return as_dataset(data, part, system_prompt)
+class ClassicEnv(vf.SingleTurnEnv):  # type: ignore[misc]
+    def __init__(
+        self, env_id: str, data: Data, scoring: Scoring, system_prompt: str | None, part: Part
+    ) -> None:
+        self._parts = parts = Parts(data, system_prompt)
+        self.scorer = scoring.scorer()
+        parts.examples(part)
+        super().__init__(
+            dataset=lambda: parts.dataset("train"),
+            eval_dataset=(lambda: parts.dataset("eval")) if data.has_eval_part() else None,
+            rubric=NativeRubric(self.scorer, scoring),
+            env_id=env_id,
+        )
 
-    dataset(part)
-    return vf.SingleTurnEnv(
-        dataset=lambda: dataset("train"),
-        eval_dataset=(lambda: dataset("eval")) if data.has_eval_part() else None,
-        rubric=NativeRubric(scoring.scorer(), scoring),
-        env_id=env_id,
-    )
+    def __repr__(self) -> str:
+        return self._parts.describe(self.env_id, self.scorer.weights)
 
 
 class _Metric:
@@ -50,7 +53,7 @@ class NativeRubric(vf.Rubric):  # type: ignore[misc]
     def __init__(self, scorer: Scorer, scoring: Scoring | None = None) -> None:
         self.scorer = scorer
         self._scoring = scoring
-        names, weights = [*scorer.metric_names, *status_metrics("")], scorer.weights
+        names, weights = [*scorer.metric_names, *STATUS_METRICS["ok"]], scorer.weights
         super().__init__(
             funcs=[_Metric(scorer, name) for name in names],
             weights=[weights.get(name, 0.0) for name in names],

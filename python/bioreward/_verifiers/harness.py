@@ -76,7 +76,27 @@ class LocalEnvConfig(vf.SingleAgentEnvConfig):
 
 
 class LocalEnv(vf.SingleAgentEnv, vf.Env[LocalEnvConfig]):
+    """What `load_environment` returns. It shows its rows and scorer as a classic one does."""
+
     _serving: ClassVar[list["LocalEnv"]] = []
+    taskset: Any
+
+    @property
+    def scorer(self) -> Any:
+        return self.taskset.config.task.scorer()
+
+    def get_dataset(self, n: int = -1, seed: int | None = None) -> Any:
+        """The training rows, as `load_examples` gives them: `n` of them, shuffled by `seed`."""
+        return _chosen(self.taskset.parts.dataset("train"), n, seed)
+
+    def get_eval_dataset(self, n: int = -1, seed: int | None = None) -> Any:
+        """The same for the eval rows. Raises `ValueError` if the data has no eval part."""
+        return _chosen(self.taskset.parts.dataset("eval"), n, seed)
+
+    def __repr__(self) -> str:
+        return str(
+            self.taskset.parts.describe(self.taskset.config.task.TASK.id, self.scorer.weights)
+        )
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
@@ -102,6 +122,11 @@ class LocalEnv(vf.SingleAgentEnv, vf.Env[LocalEnvConfig]):
                     error: Any = server.sessions[secret].error
                     return _seconds_asked_for(error.__cause__.response.headers)
         return 0
+
+
+def _chosen(rows: Any, count: int, seed: int | None) -> Any:
+    rows = rows if seed is None else rows.shuffle(seed=seed)
+    return rows.take(count) if 0 < count < len(rows) else rows
 
 
 def _seconds_asked_for(headers: Mapping[str, str]) -> float:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -10,10 +10,10 @@ import verifiers.v1 as vf
 from pydantic import BaseModel, model_validator
 
 from bioreward._base.data import Data, Part
-from bioreward._base.example import Example
 from bioreward._base.scorer import Scorer, logged_metrics
 from bioreward._base.scoring import Scoring
 from bioreward._base.task import AnyTask
+from bioreward._verifiers.parts import Parts
 
 
 def load(env_id: str, data: Data, scoring: Scoring, system_prompt: str | None, part: Part) -> Any:
@@ -24,7 +24,7 @@ def load(env_id: str, data: Data, scoring: Scoring, system_prompt: str | None, p
         "task": dict(scoring),
     }
     env: Any = vf.load_environment(vf.resolve_env_config({"taskset": taskset}))
-    _ = env.taskset.examples
+    env.taskset.parts.examples(part)
     return env
 
 
@@ -125,24 +125,21 @@ class ServesRows:
     task_type: Any
 
     @cached_property
-    def data(self) -> Data:
-        data: Data = self.config.task.TASK.data_type.within(self.config)
-        return data
-
-    @cached_property
-    def examples(self) -> Sequence[Example]:
-        return self.data.load(self.config.part)
+    def parts(self) -> Parts:
+        file, text = self.config.system_prompt, self.config.system_prompt_text
+        data = self.config.task.TASK.data_type.within(self.config)
+        return Parts(data, text if file is None else file.read_text())
 
     def load(self) -> Iterator[Any]:
-        system_prompt = self.data.instructions(self.config.system_prompt_text) or None
         task_type = self.task_type()
-        for index, example in enumerate(self.examples):
+        for index, example in enumerate(self.parts.examples(self.config.part)):
+            *system, _ = example.messages(self.parts.system_prompt)
             fields = {
                 "idx": index,
                 "id": example.info["id"],
                 "name": example.info["id"],
                 "prompt": example.user_prompt,
-                "system_prompt": system_prompt,
+                "system_prompt": system[0]["content"] if system else None,
                 "answer": example.gold,
                 "info": example.info,
             }

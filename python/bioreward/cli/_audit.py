@@ -59,9 +59,11 @@ def audit(
         "must_beat": {profile: best_baseline(rewards, profile) for profile in scorings},
     }
     if tokenizer is not None:
-        [shared] = token_counts(tokenizer, [data.instructions(system_prompt)])
+        systems = [e.system_prompt if system_prompt is None else system_prompt for e in examples]
+        shared = {system: token_counts(tokenizer, [system])[0] for system in set(systems)}
         own = token_counts(tokenizer, (example.user_prompt for example in examples))
-        summary["tokens"] = spreads = {PROMPTS: spread([shared + count for count in own])}
+        totals = [shared[system] + count for system, count in zip(systems, own, strict=True)]
+        summary["tokens"] = spreads = {PROMPTS: spread(totals)}
         for name, policy in policies_of(task, train, next(iter(scorings.values()))).items():
             if name in (PERFECT, *task.sized_policies):
                 spreads[name] = spread(token_counts(tokenizer, map(policy, examples)))

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from bioreward._base.example import Example, chat_messages
+from bioreward._base.example import Example
 from bioreward._base.log import logger
 from bioreward._base.outputs import Outputs
 from bioreward._base.table import Table
@@ -120,7 +120,7 @@ def _scripted_run(sample: _Sample, stage: str) -> Iterator[dict[str, Any]]:
                 "id": example.info["id"],
                 "environment": sample.task.id,
                 "model": f"scripted-{stage}",
-                "prompt": chat_messages(sample.data.instructions(), example.user_prompt),
+                "prompt": example.messages(),
                 "completion": reply,
                 "finish_reason": "length" if reply == cut_off else "stop",
                 "answer": example.gold,

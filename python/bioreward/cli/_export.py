@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from bioreward._base.data import Data, Part
-from bioreward._base.example import chat_messages
 from bioreward._base.outputs import Outputs
 from bioreward._base.task import AnyTask
 from bioreward._readers.dataset import as_dataset
@@ -42,7 +41,7 @@ def export(
         if layout == "sft":
             table = _for_sft(task, data, part, targets or data.TARGETS[0], system_prompt)
         else:
-            table = as_dataset(data, part, system_prompt).data.table
+            table = as_dataset(data.load(part), system_prompt).data.table
         pq.write_table(_for_verl(table, task, part) if layout == "verl" else table, temporary)
     click.echo(f"wrote {len(table):,} rows to {output}")
 
@@ -50,11 +49,11 @@ def export(
 def _for_sft(task: AnyTask, data: Data, part: Part, targets: str, system_prompt: str | None) -> Any:
     import pyarrow as pa
 
-    instructions, scoring = data.instructions(system_prompt), task.scoring_type.checked()
+    scoring = task.scoring_type.checked()
     pairs = data.demonstrations(part, targets, lambda gold: task.perfect_reply(gold, scoring))
     rows = [
         {
-            "prompt": chat_messages(instructions, example.user_prompt),
+            "prompt": example.messages(system_prompt),
             "completion": [{"role": "assistant", "content": reply}],
         }
         for example, reply in pairs

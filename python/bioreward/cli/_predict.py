@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import click
 
 from bioreward._base.data import Data, Part
-from bioreward._base.example import Example, chat_messages
+from bioreward._base.example import Example
 from bioreward._base.log import logger
 from bioreward._base.outputs import Outputs
 from bioreward._base.predictions import Predictions
@@ -114,7 +114,7 @@ def predict(
         raise ValueError(f"{output} and {log} each need a path of their own")
 
     request = {"environment": task.id, "model": model, "sampling": sampling}
-    questions = _Questions(data.questions(part), data.instructions(system_prompt), request)
+    questions = _Questions(data.questions(part), system_prompt, request)
     endpoint = Endpoint(base_url, model, api_key, sampling, concurrency)
     for row in _reply_log.resume(log, questions.row):
         table.add(row)
@@ -134,8 +134,10 @@ def predict(
 
 
 class _Questions:
-    def __init__(self, examples: Sequence[Example], instructions: str, request: Row) -> None:
-        self._examples, self._instructions, self._request = examples, instructions, request
+    def __init__(
+        self, examples: Sequence[Example], system_prompt: str | None, request: Row
+    ) -> None:
+        self._examples, self._system_prompt, self._request = examples, system_prompt, request
         self.ids = {example.info["id"]: place for place, example in enumerate(examples)}
 
     def row(self, example_id: str) -> Row | None:
@@ -143,7 +145,7 @@ class _Questions:
         if example_id not in self.ids:
             return None
         example = self._examples[self.ids[example_id]]
-        prompt = chat_messages(self._instructions, example.user_prompt)
+        prompt = example.messages(self._system_prompt)
         gold = {"answer": example.gold} if example.gold else {}
         return {"id": example_id, **self._request, "prompt": prompt, "info": example.info, **gold}
 

@@ -1,6 +1,7 @@
 """Which proteins make each part."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,6 +15,7 @@ from bioreward._readers.cache import cached, uncached
 from bioreward._readers.dataset import as_dataset
 from bioreward._readers.files import check_file
 from bioreward._readers.locate import SAMPLE, open_source
+from bioreward._readers.ready_made import is_ready_made, read_ready_made, warn_of_unused
 from bioreward._readers.sources import Source
 from bioreward.go import _targets
 from bioreward.go._annotations import CAFA_EVIDENCE_CODES, EVIDENCE_CODES, Annotations
@@ -21,6 +23,7 @@ from bioreward.go._candidates import Candidates, label_of
 from bioreward.go._ontology import Ontology, OntologyOption, as_ontology
 from bioreward.go._prompt import LONG_ANSWERS, SHORT_ANSWERS, Evidence, Wording, build_prompt
 from bioreward.go._proteins import read_proteins, warning_of_missing_ancestors
+from bioreward.go._ready_made import checked_example, protein_of
 from bioreward.go._rows import GOLD_COLUMNS, LAYOUT, UNLABELLED, Gold, Protein
 
 if TYPE_CHECKING:
@@ -29,6 +32,10 @@ if TYPE_CHECKING:
 _TRAIN_DATA = "wanglab/bioreason-pro-rl-reasoning-data"
 _EVAL_DATA = {_TRAIN_DATA: "wanglab/bioreason-pro-test-data", SAMPLE: SAMPLE}
 _GOLD_JSON = "{" + ", ".join(f'"{aspect}": %s' for aspect in GOLD_COLUMNS) + "}"
+_SHAPING = (
+    *("max_sequence_chars", "max_candidate_chars", "include_protein_function", "omit_evidence"),
+    "annotations",
+)
 _FEW_ROWS = 1000
 """So many are read sooner than a large source is hashed for the cache."""
 
@@ -98,11 +105,11 @@ class GoData(Data):
     def has_eval_part(self) -> bool:
         return self._eval_source() is not None
 
+    def source_name(self, part: Part) -> str | None:
+        return self._eval_source() if part == "eval" else self.dataset_name
+
     def _no_eval_part(self) -> str:
         return f"{self.dataset_name} has no eval part: set eval_dataset_name"
-
-    def _default_instructions(self) -> str:
-        return self._wording().instructions
 
     def _wording(self) -> Wording:
         return SHORT_ANSWERS if self.propagate else LONG_ANSWERS
@@ -110,8 +117,8 @@ class GoData(Data):
     def _load(self, part: Part) -> Sequence[Example]:
         sources, limit = self._open(part), self._limit(part)
 
-        def make() -> Iterator[Example]:
-            return map(self._example_maker(), self._proteins(part, sources))
+        def make() -> Iterable[Example]:
+            return self._examples(part, sources, needs_gold=True)
 
         annotations = self._annotations()
         if limit and limit <= _FEW_ROWS and len(sources) == 1 and not annotations:
@@ -121,19 +128,40 @@ class GoData(Data):
         inputs = [source.files for source in sources] + (
             [[annotations.path]] if annotations else []
         )
-        return cached(make, self.instructions(), settings, inputs)
+        return cached(make, settings, inputs)
 
     def _questions(self, part: Part | None) -> list[Example]:
         chosen = part or "train"
-        proteins = self._proteins(chosen, self._open(chosen, needs_gold=False), needs_gold=False)
-        return uncached(lambda: map(self._example_maker(), proteins))
+        sources = self._open(chosen, needs_gold=False)
+        return uncached(lambda: self._examples(chosen, sources, needs_gold=False))
+
+    def _examples(
+        self, part: Part, sources: list[Source], *, needs_gold: bool
+    ) -> Iterable[Example]:
+        if is_ready_made(sources[0]):
+            return self._ready_made(part, sources[0], needs_gold=needs_gold)
+        return map(self._example_maker(), self._proteins(part, sources, needs_gold=needs_gold))
+
+    def _ready_made(self, part: Part, source: Source, *, needs_gold: bool) -> list[Example]:
+        warn_of_unused(self, _SHAPING + ("exclude_eval_overlap",) * (part == "train"), source)
+        checked = partial(checked_example, propagate=self.propagate, needs_gold=needs_gold)
+        examples = read_ready_made(source, checked, self._limit(part))
+        if needs_gold and not self.propagate:
+            proteins = map(protein_of, examples)
+            list(warning_of_missing_ancestors(proteins, source.name, self._ontology()))
+        return examples
 
     def _demonstrations(
         self, part: Part, targets: str, perfect_reply: Callable[[str], str]
     ) -> Iterator[tuple[Example, str]]:
-        ontology, example_of, shows_candidates = self._ontology(), self._example_maker(), False
-        for protein in self._proteins(part, self._open(part)):
-            example = example_of(protein)
+        sources, example_of = self._open(part), self._example_maker()
+        if is_ready_made(sources[0]):
+            examples = self._ready_made(part, sources[0], needs_gold=True)
+            pairs = ((example, protein_of(example)) for example in examples)
+        else:
+            pairs = ((example_of(protein), protein) for protein in self._proteins(part, sources))
+        ontology, shows_candidates = self._ontology(), False
+        for example, protein in pairs:
             shows_candidates |= any(example.info["candidates"].values())
             if targets == "candidates":
                 yield example, _targets.copied_reply(example, protein, ontology)
@@ -174,6 +202,11 @@ class GoData(Data):
         self, part: Part, sources: list[Source], *, needs_gold: bool = True
     ) -> Iterator[Protein]:
         source, *others = sources
+        for other in filter(is_ready_made, others):
+            raise ValueError(
+                f"exclude_eval_overlap needs the eval data's sequences, and {other.name} holds "
+                "ready-made examples"
+            )
         held_out = {
             each for other in others for protein in self._read(other) for each in protein.identities
         }
@@ -214,7 +247,9 @@ class GoData(Data):
             )
             gold = _as_json(protein.gold) if any(protein.gold.values()) else ""
             info = {"id": protein.id, "candidates": prompt.candidates, "propagate": propagate}
-            return Example(prompt.text, gold, info, protein.identities, prompt.truncated)
+            return Example(
+                prompt.text, gold, info, protein.identities, prompt.truncated, wording.instructions
+            )
 
         return example_of
 
@@ -252,4 +287,4 @@ def load_examples(
         The columns `prompt` (chat messages), `answer` (gold, as JSON with each aspect's IDs) and
         `info` (the protein's `id`, the `candidates` that the prompt shows, and `propagate`).
     """
-    return as_dataset(GoData.checked(**data_arguments), part, system_prompt)
+    return as_dataset(GoData.checked(**data_arguments).load(part), system_prompt)

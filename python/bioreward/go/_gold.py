@@ -17,7 +17,7 @@ _parsed = lru_cache(maxsize=_KEPT)(GoGold)
 
 
 def looks_like_gold(cell: Any) -> bool:
-    return isinstance(cell, str | Mapping) and any(aspect in cell for aspect in ASPECTS)
+    return isinstance(cell, (str, Mapping)) and any(map(cell.__contains__, ASPECTS))
 
 
 def prepared(golds: Iterable[str]) -> list[GoGold]:

@@ -13,13 +13,14 @@ class TermPredictions:
         self._scorer = scoring.scorer()
 
     def read(self, reply: Reply) -> Prediction:
-        status, summary, lists = self._scorer._read(reply)
+        answer = self._scorer.parse(reply) or {}
+        summary = answer.pop("functional_summary", None) or ""
         rows = [
-            {"aspect": aspect, "go_id": term, "summary": summary or ""} | self._lookup(term, aspect)
-            for aspect, terms in lists.items()
-            for term in terms
+            {"aspect": aspect, "go_id": term, "summary": summary} | self._lookup(term, aspect)
+            for aspect, terms in answer.items()
+            for term in sorted(set(terms))
         ]
-        return Prediction(status, rows)
+        return Prediction(self._scorer._status(reply), rows)
 
     def _lookup(self, term: str, aspect: str) -> dict[str, str]:
         """Models invent IDs, and a biologist should not have to find that out."""

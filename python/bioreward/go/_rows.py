@@ -10,7 +10,7 @@ from bioreward._native import MAX_GOLD_TERMS
 from bioreward._readers.cells import Cells
 from bioreward._readers.files import READERS
 from bioreward._readers.records import Needs, Record
-from bioreward._readers.sources import Layout
+from bioreward._readers.sources import READY_MADE, Layout
 from bioreward.go import _fasta, _uniprot
 from bioreward.go._candidates import Candidates, parse_candidates
 from bioreward.go._profiles import ASPECTS
@@ -35,6 +35,7 @@ LAYOUT = Layout(
         hint="; proteins need a sequence, and gold in those columns or in `annotations`",
         aliases=dict.fromkeys(_uniprot.GO_COLUMNS, "go_mf"),
         key="protein_id",
+        instead=READY_MADE,
     ),
     columns={
         *("protein_id", "sequence", "go_pred", *_EVIDENCE_COLUMNS.values()),
@@ -45,7 +46,7 @@ LAYOUT = Layout(
     },
     readers={**READERS, **dict.fromkeys(_fasta.SUFFIXES, _fasta.read_fasta)},
 )
-UNLABELLED = LAYOUT._replace(needs=Needs(("sequence",), key="protein_id"))
+UNLABELLED = LAYOUT._replace(needs=Needs(("sequence",), key="protein_id", instead=READY_MADE))
 
 EXACT_ID = re.compile(r"GO:[0-9]{7}")
 _BRACKETS = ("[]", "()", "{}")

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import cycle
 from pathlib import Path
@@ -18,6 +19,7 @@ from bioreward._readers.cache import cached, uncached
 from bioreward._readers.cells import Cells
 from bioreward._readers.dataset import as_dataset
 from bioreward._readers.locate import open_source
+from bioreward._readers.ready_made import is_ready_made, read_ready_made, warn_of_unused
 from bioreward._readers.sources import Layout, Source
 from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
 from bioreward.pubmedqa._prompt import SYSTEM_PROMPT, build_prompt, end_of
@@ -26,9 +28,11 @@ from bioreward.pubmedqa._rows import (
     LAYOUT,
     PROMPT_COLUMNS,
     UNLABELLED,
+    plain_id,
     read_id,
     read_label,
     read_question,
+    saved_gold,
 )
 
 if TYPE_CHECKING:
@@ -63,8 +67,9 @@ class PubMedQAData(Data):
     max_context_chars: CharLimit = -1
     """Keep this much of the end of the abstract, where the results are; -1 for no limit."""
 
-    def _default_instructions(self) -> str:
-        return SYSTEM_PROMPT
+    def has_eval_part(self) -> bool:
+        with notes.holding():
+            return not is_ready_made(self._open("train", LAYOUT))
 
     def _load(self, part: Part) -> Sequence[Example]:
         if self.config == "pqa_unlabeled":
@@ -74,7 +79,6 @@ class PubMedQAData(Data):
         source = self._open(part, LAYOUT)
         return cached(
             lambda: self._examples(part, source, needs_gold=True),
-            self.instructions(),
             dict(self) | {"part": part},
             [source.files],
         )
@@ -99,6 +103,30 @@ class PubMedQAData(Data):
 
     def _examples(
         self, part: Part | None, source: Source, *, needs_gold: bool
+    ) -> Iterable[Example]:
+        read = self._ready_made if is_ready_made(source) else self._from_rows
+        return read(part, source, needs_gold=needs_gold)
+
+    def _ready_made(self, part: Part | None, source: Source, *, needs_gold: bool) -> list[Example]:
+        def checked(example: Example) -> Example:
+            gold = saved_gold(example.gold) if needs_gold or example.gold else ""
+            return replace(example, gold=gold)
+
+        if part == "eval":
+            raise ValueError(
+                f"{source.name} has no eval part: ready-made examples are not split, so all of "
+                "them are the train part"
+            )
+        warn_of_unused(self, ("holdout", "seed", "balance", "max_context_chars"), source)
+        examples = read_ready_made(source, checked, limit_of(self.num_examples))
+        if needs_gold:
+            ids = [plain_id(example.info["id"]) for example in examples]
+            _warn_of_test_questions(ids, "Leave them out")
+            _note_label_shares(part, [example.gold for example in examples])
+        return examples
+
+    def _from_rows(
+        self, part: Part | None, source: Source, *, needs_gold: bool
     ) -> Iterator[Example]:
         cells = Cells()
         ids, labels = _read_keys(source, cells, needs_pmids=self.holdout == "official")
@@ -118,6 +146,7 @@ class PubMedQAData(Data):
                 {"id": ids[row] or f"row-{row + 1}"},
                 identities=(text, f"id {ids[row]}") if ids[row] else (text,),
                 truncated=("context",) if is_cut else (),
+                system_prompt=SYSTEM_PROMPT,
             )
         cells.log(source.name)
         if needs_gold:
@@ -151,11 +180,7 @@ class PubMedQAData(Data):
         if self.balance:
             rows = _balanced(rows, labels, self.seed)
         rows = rows[: limit_of(self.num_examples)]
-        if leaked := sum(ids[row] in official for row in rows):
-            notes.warn(
-                f"the training part has {leaked} of PubMedQA's {len(official)} official test "
-                "questions. Pass holdout='official' if you will report on them."
-            )
+        _warn_of_test_questions([ids[row] for row in rows], "Pass holdout='official'")
         return rows
 
     def _random_split(self, size: int) -> dict[str, list[int]]:
@@ -200,6 +225,15 @@ def _balanced(rows: list[int], labels: list[str], seed: int) -> list[int]:
     return kept
 
 
+def _warn_of_test_questions(training_ids: list[str], remedy: str) -> None:
+    official = official_test_ids()
+    if leaked := sum(each in official for each in training_ids):
+        notes.warn(
+            f"the training part has {leaked} of PubMedQA's {len(official)} official test "
+            f"questions. {remedy} if you will report on them."
+        )
+
+
 def _note_label_shares(part: Part | None, labels: list[str]) -> None:
     counts = Counter(labels)
     [(majority, most)] = counts.most_common(1)
@@ -226,4 +260,4 @@ def load_examples(
         The columns `prompt` (chat messages), `answer` (the gold label: yes, no or maybe) and
         `info` (the question's `id`).
     """
-    return as_dataset(PubMedQAData.checked(**data_arguments), part, system_prompt)
+    return as_dataset(PubMedQAData.checked(**data_arguments).load(part), system_prompt)

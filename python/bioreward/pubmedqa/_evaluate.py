@@ -5,7 +5,7 @@ from statistics import NormalDist
 from typing import Any
 
 from bioreward._base.figures import Array, Figures
-from bioreward._base.scorer import Markers, Reply, Scorer
+from bioreward._base.scorer import Markers, Reply
 from bioreward._base.table import Table
 from bioreward.pubmedqa._profiles import LABELS
 from bioreward.pubmedqa._scorer import PubMedQAScorer
@@ -48,10 +48,8 @@ def evaluate(
     return LabelFigures().summary(sums, has_groups=False)
 
 
-def answered_labels(scorer: Scorer, replies: Iterable[Reply], golds: Iterable[str]) -> list[str]:
-    metrics = scorer.score_batch(replies, golds).metrics
-    flags = zip(*(metrics[f"answered_{label}"] for label in LABELS), strict=True)
-    return [LABELS[row.index(1)] if any(row) else UNANSWERED for row in flags]
+def answered_labels(scorer: PubMedQAScorer, replies: Iterable[Reply]) -> list[str]:
+    return [scorer.parse(reply) or UNANSWERED for reply in replies]
 
 
 def _confusions(golds: Sequence[str], metrics: Mapping[str, Any]) -> Array:

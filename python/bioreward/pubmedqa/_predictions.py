@@ -13,5 +13,6 @@ class LabelPredictions:
         self._scorer = scoring.scorer()
 
     def read(self, reply: Reply) -> Prediction:
-        status, label = self._scorer._read(reply)
+        # The status does not depend on gold.
+        status, label = self._scorer.score(reply, "yes").status, self._scorer.parse(reply)
         return Prediction(status, [] if label is None else [{"label": label}])

@@ -6,7 +6,7 @@ from typing import Any
 
 from bioreward._readers.cells import Cells, checked_text
 from bioreward._readers.records import Needs, Record
-from bioreward._readers.sources import Layout
+from bioreward._readers.sources import READY_MADE, Layout
 from bioreward.pubmedqa._profiles import LABELS
 from bioreward.pubmedqa._prompt import context_of
 
@@ -20,11 +20,12 @@ LAYOUT = Layout(
         *_PROMPT_NEEDS,
         hint="; a source needs questions, contexts and labels",
         key="pubid",
+        instead=READY_MADE,
     ),
     columns=(*KEY_COLUMNS, *PROMPT_COLUMNS),
     samples={"train": Path(__file__).with_name("sample.jsonl")},
 )
-UNLABELLED = LAYOUT._replace(needs=Needs(*_PROMPT_NEEDS, key="pubid"))
+UNLABELLED = LAYOUT._replace(needs=Needs(*_PROMPT_NEEDS, key="pubid", instead=READY_MADE))
 
 _PMID = re.compile(r"[0-9]+")
 _FORMATTED_NUMBER = re.compile(r"\d[\d.,'\s]*([eE][+-]?\d+)?")
@@ -53,6 +54,16 @@ def read_label(record: Record, cells: Cells) -> str:
     if label != written:
         cells.note(f"final_decision: read {written!r} as {label!r}")
     return label
+
+
+def is_label(cell: Any) -> bool:
+    return isinstance(cell, str) and cell.strip().lower() in LABELS
+
+
+def saved_gold(cell: Any) -> str:
+    if not is_label(cell):
+        raise ValueError(f"bad gold: {cell!r:.40} is not yes, no or maybe")
+    return str(cell).strip().lower()
 
 
 def read_question(record: Record, cells: Cells) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from typing import Any, Self
 from bioreward import _native
 from bioreward._base.explanation import Explanation, explanation_of
 from bioreward._base.scorer import Markers, Reply, Weights, checked_markers, checked_weights
-from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
+from bioreward.pubmedqa._profiles import WEIGHTS
 
 
 class PubMedQAScorer(_native.PubMedQAScorer):
@@ -55,9 +55,3 @@ class PubMedQAScorer(_native.PubMedQAScorer):
     def explain(self, reply: Reply, gold: str) -> Explanation:
         """What was graded, and how the reward adds up."""
         return explanation_of(self.score(reply, gold), self.weights, *self._explain(reply))
-
-    def _read(self, reply: Reply) -> tuple[str, str | None]:
-        """The status and the label, neither of which depends on gold."""
-        score = self.score(reply, LABELS[0])
-        answered = (label for label in LABELS if score.metrics[f"answered_{label}"])
-        return score.status, next(answered, None)

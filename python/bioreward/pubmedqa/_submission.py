@@ -8,23 +8,26 @@ from pathlib import Path
 
 from bioreward._base.log import logger
 from bioreward._base.outputs import Outputs
-from bioreward._base.scorer import Reply, Scorer
+from bioreward._base.scorer import Reply
 from bioreward.pubmedqa._data import official_test_ids
 from bioreward.pubmedqa._evaluate import UNANSWERED, answered_labels
+from bioreward.pubmedqa._scorer import PubMedQAScorer
 
 
 @dataclass
 class _Submission:
-    scorer: Scorer
+    scorer: PubMedQAScorer
     labels: dict[str, str] = field(default_factory=dict)
 
     def add(self, ids: Sequence[str], replies: Sequence[Reply], golds: Sequence[str]) -> None:
-        answers = answered_labels(self.scorer, replies, golds)
+        answers = answered_labels(self.scorer, replies)
         self.labels.update(zip(ids, answers, strict=True))
 
 
 @contextmanager
-def pubmedqa_submission(path: Path, scorer: Scorer, outputs: Outputs) -> Iterator[_Submission]:
+def pubmedqa_submission(
+    path: Path, scorer: PubMedQAScorer, outputs: Outputs
+) -> Iterator[_Submission]:
     submission, temporary = _Submission(scorer), outputs.stage(path)
     yield submission
     temporary.write_text(json.dumps(submission.labels, indent=1) + "\n", encoding="utf-8")

@@ -28,7 +28,7 @@ class _LabelHabits(Habits):
         return self._scorer._facts(replies)
 
     def answers(self, replies: Sequence[Reply], golds: Sequence[str]) -> list[str]:
-        return answered_labels(self._scorer, replies, golds)
+        return answered_labels(self._scorer, replies)
 
 
 class PubMedQA(Task[PubMedQAData, PubMedQAScoring, PubMedQAScorer]):
@@ -45,20 +45,14 @@ class PubMedQA(Task[PubMedQAData, PubMedQAScoring, PubMedQAScorer]):
     demo_policies = ("always yes", "always maybe")
     demo_metrics = ("correct_label", "format_reward", "answered_yes")
 
+    owns_gold = staticmethod(_rows.is_label)
+    read_gold = staticmethod(_rows.saved_gold)
     perfect_reply = staticmethod(_baselines.perfect_reply)
     baselines = staticmethod(_baselines.baselines)
     label_shares = staticmethod(_baselines.label_shares)
     habits = staticmethod(_LabelHabits)
     predictions = staticmethod(LabelPredictions)
     submission = staticmethod(pubmedqa_submission)
-
-    def owns_gold(self, cell: Any) -> bool:
-        return isinstance(cell, str) and cell.strip().lower() in LABELS
-
-    def read_gold(self, cell: Any) -> str:
-        if not self.owns_gold(cell):
-            raise ValueError(f"bad gold: {cell!r:.40} is not yes, no or maybe")
-        return str(cell).strip().lower()
 
     def plain_id(self, written: str) -> str:
         # Full-width digits are the same PMID.

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from bioreward._base.options import StrPath
-from bioreward._base.scorer import Markers, Weights
+from bioreward._base.scorer import Markers, Reply, Weights
 from bioreward._native import GoGold
 from bioreward.go._gold import AnyGoGold
 from bioreward.go._profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
@@ -63,6 +63,17 @@ class GoScorer(Scorer):
             raise ValueError("propagate needs an ontology")
         self._ontology = Ontology(ontology) if propagate and ontology is not None else None
 
+    def parse(self, reply: Reply) -> dict[str, Any] | None:
+        found = find_answer(self._visible(reply)[0])
+        if found is None:
+            return None
+        fields = dict(found[0].pairs)
+        summary = fields[SUMMARY] if isinstance(fields.get(SUMMARY), str) else None
+        terms = {a: terms_named_by(items_of(fields.get(a))) for a in ASPECTS}
+        if self._ontology is not None:
+            terms = {a: self._ontology.primary(terms[a]) for a in ASPECTS}
+        return {SUMMARY: summary, **terms}
+
     def _graded(self, terms: list[str], aspect: str) -> list[str]:
         return terms if self._ontology is None else self._ontology.propagated(terms, aspect)
 
@@ -85,7 +96,7 @@ class GoScorer(Scorer):
         fields = dict(answer.pairs)
         strict = source == text and has_strict_form(answer)
         items = {aspect: items_of(fields.get(aspect)) for aspect in ASPECTS}
-        terms = {a: [term for term in map(term_named_by, items[a]) if term] for a in ASPECTS}
+        terms = {a: terms_named_by(items[a]) for a in ASPECTS}
         if not any(terms.values()):
             return "no_terms", {"json_format_score": strict}
 
@@ -143,6 +154,10 @@ def items_of(value: Any) -> list[Any]:
 def term_named_by(item: Any) -> str | None:
     match = NAMED_TERM.match(item) if isinstance(item, str) else None
     return f"GO:{match[1]}" if match else None
+
+
+def terms_named_by(items: list[Any]) -> list[str]:
+    return [term for term in map(term_named_by, items) if term]
 
 
 def is_exact_id(item: Any) -> bool:

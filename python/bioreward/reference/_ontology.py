@@ -24,9 +24,12 @@ class Ontology:
                 self._aspects[term] = aspect
                 self._parents[term] = _words_after("(?:is_a:|relationship: part_of)", stanza)
 
+    def primary(self, terms: list[str]) -> list[str]:
+        return [self._primary_ids.get(term, term) for term in terms]
+
     def propagated(self, terms: list[str], aspect: str) -> list[str]:
         """The list in primary IDs, and then once each the ancestors that it does not name."""
-        terms = [self._primary_ids.get(term, term) for term in terms]
+        terms = self.primary(terms)
         named = set(terms)
         unvisited = [term for term in named if self._aspects.get(term) == aspect]
         while unvisited:

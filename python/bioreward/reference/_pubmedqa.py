@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from bioreward._base.scorer import Markers, Weights
+from bioreward._base.scorer import Markers, Reply, Weights
 from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
 from bioreward.reference._reply import SPACE
 from bioreward.reference._scorer import Scorer
@@ -29,6 +29,9 @@ class PubMedQAScorer(Scorer):
             reasoning_markers,
         )
 
+    def parse(self, reply: Reply) -> str | None:
+        return label_of(BLOCK.findall(self._visible(reply)[0]))
+
     def _read_gold(self, gold: str) -> str:
         if gold not in LABELS:
             raise ValueError(f"bad gold: {gold!r} is not one of {LABELS}")
@@ -38,10 +41,15 @@ class PubMedQAScorer(Scorer):
         blocks = BLOCK.findall(text)
         if not blocks:
             return "no_answer", {}
-        label = blocks[-1].lower().strip(SPACE + ".!*_`\"'")
-        well_formed = len(blocks) == 1 and label in LABELS
+        label = label_of(blocks)
+        well_formed = len(blocks) == 1 and label is not None
         return "ok" if well_formed else "loose_format", {
             "correct_label": label == gold,
             "format_reward": well_formed,
             **{f"answered_{each}": label == each for each in LABELS},
         }
+
+
+def label_of(blocks: list[str]) -> str | None:
+    label = blocks[-1].lower().strip(SPACE + ".!*_`\"'") if blocks else None
+    return label if label in LABELS else None

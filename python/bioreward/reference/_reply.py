@@ -21,11 +21,15 @@ MARKERS = [
     ("<mm:think>", "</mm:think>"),
     ("<think:opensource>", "</think:opensource>"),
     ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<|open|>think<|sep|>", "<|close|>think<|sep|>"),
+    ("to=self<|message|>", "assistant to=user<|message|>"),
+    ("to=self<|message|>", "assistant to=user"),
+    ("<|content_thinking|>", "<|content_text|>"),
 ]
-START_OF_ANSWER = re.compile(r"\A<\|START_(RESPONSE|TEXT)\|>")
+START_OF_ANSWER = re.compile(r"\A(<\|START_(RESPONSE|TEXT)\|>|<\|open\|>response<\|sep\|>)")
 END_OF_TURN = re.compile(
     r"(</s>|<eos>|<end_of_turn>|<｜end▁of▁sentence｜>|<turn\|>|<seed:eos>|<｜hy_eos:opensource｜>"
-    r"|\[e~\[|<\|[A-Za-z_]{1,32}\|>)\Z"
+    r"|\[e~\[|</assistant>|<\|close\|>(response|message)<\|sep\|>|<\|[A-Za-z_]{1,32}\|>)\Z"
 )
 REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking", "thinking_blocks")
 REASONING_TYPES = ("thinking", "reasoning", "reasoning_text", "redacted_thinking")

@@ -29,20 +29,23 @@ class Scorer(ABC):
     def _measure(self, text: str, gold: Any) -> tuple[str, Mapping[str, float]]:
         """The status of a visible text, and its metrics. Those left out are 0."""
 
-    def score(self, reply: Reply, gold: Any) -> Score:
-        gold = self._read_gold(gold)
+    def _visible(self, reply: Reply) -> tuple[str, str | None]:
+        """The text to grade; or none, and the status that says why."""
         text, follows_reasoning = text_of(reply)
         text = SURROGATE.sub("\ufffd", text)
         ends = [text.rindex(closer) + len(closer) for closer in self._closers if closer in text]
         text = text[max(ends, default=0) :]
         is_open = any(opener in text for opener in self._openers)
-        measured: Mapping[str, float] = {}
         if is_open or (self._require_reasoning_end and not (ends or follows_reasoning)):
-            status = "unfinished_reasoning"
-        elif len(text.encode()) > 2**20:
-            status = "too_long"
-        else:
-            status, measured = self._measure(trimmed(text), gold)
+            return "", "unfinished_reasoning"
+        if len(text.encode()) > 2**20:
+            return "", "too_long"
+        return trimmed(text), None
+
+    def score(self, reply: Reply, gold: Any) -> Score:
+        gold = self._read_gold(gold)
+        text, refusal = self._visible(reply)
+        status, measured = (refusal, {}) if refusal else self._measure(text, gold)
         metrics = {name: float(measured.get(name, 0)) for name in self.metric_names}
         reward = math.fsum(weight * metrics[name] for name, weight in self.weights.items())
         return Score(reward, metrics, status)
@@ -58,3 +61,8 @@ class Scorer(ABC):
             {name: [row[name] for row in rows] for name in self.metric_names},
             [score.status for score in scores],
         )
+
+    def reward_batch(
+        self, replies: Iterable[Reply], golds: Iterable[Any], workers: int = 1
+    ) -> list[float]:
+        return self.score_batch(replies, golds).rewards

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use bioreward_core::go::{Answer, Facts, Go, OntologyUse};
+use bioreward_core::go::{Facts, Go, OntologyUse, SUMMARY_KEY};
 use bioreward_core::scorer::{Task, Weights};
 use bioreward_core::status::Status;
 use bioreward_core::term::Aspect;
@@ -59,6 +59,30 @@ impl GoScorer {
         self.warn_once(replies.py()).map(|()| scores)
     }
 
+    /// The rewards of `score_batch`, sooner: only the metrics that have weight are computed.
+    #[pyo3(signature = (replies, golds, workers = 1))]
+    fn reward_batch(
+        &self,
+        replies: &Bound<PyAny>,
+        golds: &Bound<PyAny>,
+        workers: isize,
+    ) -> PyResult<Vec<f64>> {
+        let rewards = self.scoring.reward_batch::<HeldGoGold>(replies, golds, workers)?;
+        self.warn_once(replies.py()).map(|()| rewards)
+    }
+
+    /// The answer that would be graded, as a dict under the reply's four keys, or None.
+    fn parse<'py>(&self, reply: Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyDict>>> {
+        let (answer, reply) = (PyDict::new(reply.py()), self.scoring.hold(reply)?);
+        let parsed = self.scoring.visible(&reply).and_then(|text| self.task().parse(text));
+        let Some((summary, lists)) = parsed else { return Ok(None) };
+        answer.set_item(SUMMARY_KEY, summary)?;
+        for (aspect, terms) in Aspect::ALL.into_iter().zip(lists) {
+            answer.set_item(aspect.key(), ids(&terms))?;
+        }
+        Ok(Some(answer))
+    }
+
     /// The graded text, its format problems, and its items by aspect and kind.
     fn _explain<'py>(
         &self,
@@ -105,22 +129,12 @@ impl GoScorer {
         arrays(replies.py(), Facts::NAMES, &rows)
     }
 
-    /// Without gold: the status, the summary, and the distinct terms written in each aspect.
-    fn _read<'py>(
-        &self,
-        reply: Bound<'py, PyAny>,
-    ) -> PyResult<(&str, Option<String>, Bound<'py, PyDict>)> {
-        let (terms, reply) = (PyDict::new(reply.py()), self.scoring.hold(reply)?);
+    /// The status of a reply, which does not depend on gold.
+    fn _status(&self, reply: Bound<PyAny>) -> PyResult<&str> {
+        let reply = self.scoring.hold(reply)?;
         let text = self.scoring.scorer.rules.visible(reply.as_deref());
         let found = text.and_then(|text| self.task().answer(text).ok_or(Status::NoAnswer));
-        let status = found.as_ref().map_or_else(|&status| status, Answer::status);
-        let answer = found.unwrap_or_default();
-        for (aspect, list) in Aspect::ALL.into_iter().zip(answer.terms()) {
-            let mut written = ids(list);
-            written.dedup();
-            terms.set_item(aspect.key(), written)?;
-        }
-        Ok((status.name(), answer.summary(), terms))
+        Ok(found.map_or_else(|status| status, |answer| answer.status()).name())
     }
 
     /// The distinct IDs that each reply's answer names, in any aspect.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use bioreward_core::pubmedqa::{Facts, Label, PubMedQa, facts, format_problems};
+use bioreward_core::pubmedqa::{Answer, Facts, Label, PubMedQa, facts, format_problems};
 use bioreward_core::scorer::Weights;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -57,6 +57,23 @@ impl PubMedQAScorer {
         workers: isize,
     ) -> PyResult<BatchScore> {
         self.0.score_batch::<Label>(replies, golds, workers)
+    }
+
+    /// The rewards of `score_batch`.
+    #[pyo3(signature = (replies, golds, workers = 1))]
+    fn reward_batch(
+        &self,
+        replies: &Bound<PyAny>,
+        golds: &Bound<PyAny>,
+        workers: isize,
+    ) -> PyResult<Vec<f64>> {
+        self.0.reward_batch::<Label>(replies, golds, workers)
+    }
+
+    /// The label that would be graded, or None.
+    fn parse(&self, reply: Bound<PyAny>) -> PyResult<Option<&'static str>> {
+        let reply = self.0.hold(reply)?;
+        Ok(self.0.visible(&reply).and_then(|text| Answer::find(text)?.label).map(Label::name))
     }
 
     /// What each reply did, as an array for each name.

@@ -1,4 +1,4 @@
-//! `score` and `score_batch`, for any task.
+//! `score`, `score_batch` and `reward_batch`, for any task.
 
 use std::borrow::Cow;
 
@@ -118,7 +118,7 @@ impl<G: HeldGold, F: Fn(Reply<&str>, &G::Gold, &mut [f64]) -> Status + Sync> Job
 }
 
 /// What each task's Python class is made of.
-pub struct Scoring<T> {
+pub struct Scoring<T: Task> {
     pub scorer: Scorer<T>,
     names: Py<PyTuple>,
     refusals: RefusalWatch,
@@ -154,6 +154,36 @@ impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
         golds: &Bound<PyAny>,
         workers: isize,
     ) -> PyResult<BatchScore> {
+        let py = replies.py();
+        let results =
+            self.run::<G>(replies, golds, workers, self.row_width(py), |reply, gold, row| {
+                self.scorer.score(reply, gold, row)
+            })?;
+        Ok(BatchScore::from_rows(self.names.clone_ref(py), results.values, results.outputs))
+    }
+
+    pub fn reward_batch<G: HeldGold<Gold = T::Gold>>(
+        &self,
+        replies: &Bound<PyAny>,
+        golds: &Bound<PyAny>,
+        workers: isize,
+    ) -> PyResult<Vec<f64>> {
+        let results = self.run::<G>(replies, golds, workers, 1, |reply, gold, row| {
+            let status;
+            (row[0], status) = self.scorer.reward(reply, gold);
+            status
+        })?;
+        Ok(results.values)
+    }
+
+    fn run<G: HeldGold<Gold = T::Gold>>(
+        &self,
+        replies: &Bound<PyAny>,
+        golds: &Bound<PyAny>,
+        workers: isize,
+        width: usize,
+        fill: impl Fn(Reply<&str>, &T::Gold, &mut [f64]) -> Status + Sync,
+    ) -> PyResult<Results<Status>> {
         let workers = match workers {
             -1 => std::thread::available_parallelism().map_or(1, usize::from),
             1.. => workers as usize,
@@ -163,18 +193,9 @@ impl<T: Task<Gold: Clone + Sync>> Scoring<T> {
                 )));
             }
         };
-        let py = replies.py();
-        let score = |reply: Reply<&str>, gold: &T::Gold, row: &mut [f64]| {
-            self.scorer.score(reply, gold, row)
-        };
-        let results = Pairs::<G>::new(replies, golds, &self.scorer.rules)?.map(
-            py,
-            self.row_width(py),
-            workers,
-            score,
-        )?;
-        self.watch(py, &results.outputs)?;
-        Ok(BatchScore::from_rows(self.names.clone_ref(py), results.values, results.outputs))
+        let pairs = Pairs::<G>::new(replies, golds, &self.scorer.rules)?;
+        let results = pairs.map(replies.py(), width, workers, fill)?;
+        self.watch(replies.py(), &results.outputs).map(|()| results)
     }
 
     /// Fills a row of `width` numbers from each visible text, which is empty for a refused reply.

@@ -121,12 +121,15 @@ pub struct PubMedQa;
 
 impl Task for PubMedQa {
     type Gold = Label;
+    type Wanted = ();
 
     fn metric_names(&self) -> Vec<&'static str> {
         Metrics::NAMES.to_vec()
     }
 
-    fn measure(&self, text: &str, gold: &Label, mut row: &mut [f64]) -> Status {
+    fn wanted(_: &[&str]) {}
+
+    fn measure(&self, text: &str, gold: &Label, (): (), mut row: &mut [f64]) -> Status {
         let Some(Answer { label, blocks, .. }) = Answer::find(text) else {
             return Status::NoAnswer;
         };

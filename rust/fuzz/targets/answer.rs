@@ -30,9 +30,12 @@ static RULES: LazyLock<ReplyRules> = LazyLock::new(|| ReplyRules {
 fn check(task: &Go, text: &str) -> Option<f64> {
     let names = task.metric_names();
     let mut metrics = vec![0.0; names.len()];
-    let status = task.measure(text, &GOLD, &mut metrics);
+    let status = task.measure(text, &GOLD, Go::wanted(&names), &mut metrics);
     let metric = |name| metrics[names.iter().position(|&each| each == name).unwrap()];
     assert!(metrics.iter().all(|value| (0.0..=20_000.0).contains(value)));
+    let mut few = vec![0.0; names.len()];
+    task.measure(text, &GOLD, Go::wanted(&names[..2]), &mut few);
+    assert_eq!(few[..2], metrics[..2]);
     let is_strict = metric("json_format_score") == 1.0;
     assert_eq!(task.explain(text, &GOLD).format_problems.is_empty(), is_strict);
     assert!(!is_strict || task.facts(text, &Default::default()).answers == 1.0);
@@ -56,7 +59,8 @@ libfuzzer_sys::fuzz_target!(|reply: &str| {
     let _ = reply.parse::<Gold>();
     let _ = bioreward_core::json::distance(reply, "[1]");
     let Ok(text) = RULES.visible(Reply::new(reply)) else { return };
-    let status = PubMedQa.measure(text, &Label::Yes, &mut [0.0; pubmedqa::Metrics::NAMES.len()]);
+    let status =
+        PubMedQa.measure(text, &Label::Yes, (), &mut [0.0; pubmedqa::Metrics::NAMES.len()]);
     assert_eq!(pubmedqa::format_problems(text).is_empty(), status == Status::Ok);
     assert_eq!(pubmedqa::facts(text).answers == 0.0, status == Status::NoAnswer);
 

@@ -8,7 +8,7 @@ use crate::reply::SPACE;
 use crate::status::Status;
 use crate::term::{self, Aspect, Term};
 
-pub(super) const SUMMARY_KEY: &str = "functional_summary";
+pub const SUMMARY_KEY: &str = "functional_summary";
 
 // Every `{` starts an attempt, so without these limits the scan would be quadratic.
 const MAX_DEPTH: usize = 16;
@@ -18,7 +18,7 @@ const MAX_NUMBER_CHARS: usize = 100;
 /// What an answer holds under one aspect.
 #[derive(Debug, Default)]
 pub(super) struct List {
-    /// The terms named, repeats included. Sorted once the answer is chosen.
+    /// The terms named, repeats included. `Answer::find` sorts them.
     pub terms: Vec<Term>,
     /// The number of items that name no term.
     pub junk: usize,
@@ -50,10 +50,13 @@ pub(super) struct Scan<'a> {
 
 impl<'a> Answer<'a> {
     pub fn find(text: &'a str) -> Option<Self> {
-        Self::scan(text, |_, _| {}).answer
+        let mut answer = Self::scan(text, |_, _| {}).answer?;
+        answer.lists.iter_mut().for_each(|list| term::sort(&mut list.terms));
+        Some(answer)
     }
 
-    /// Tells `on_error` where each unreadable object starts, and what is wrong with it.
+    /// Leaves the terms in the order written. Tells `on_error` where each unreadable object starts,
+    /// and what is wrong with it.
     pub(super) fn scan(text: &'a str, mut on_error: impl FnMut(usize, JsonError)) -> Scan<'a> {
         let (mut last, mut count, mut from) = (None, 0, 0);
         while let Some(distance) = memchr::memchr(b'{', &text.as_bytes()[from..]) {
@@ -74,9 +77,6 @@ impl<'a> Answer<'a> {
                 Err(error) => on_error(start, reader.cursor.locate(error)),
             }
         }
-        last.iter_mut()
-            .flat_map(|answer| &mut answer.lists)
-            .for_each(|list| term::sort(&mut list.terms));
         Scan { answer: last, count }
     }
 

@@ -1,8 +1,8 @@
 //! A prediction against gold as CAFA compares them: both propagated to all their ancestors.
 
 use super::{Answer, Gold};
-use crate::ontology::{Closure, Nodes, Ontology};
-use crate::term::{Term, sum_over_aspects};
+use crate::ontology::{Closure, NodeId, Nodes, Ontology};
+use crate::term::{Aspect, Term, sum_over_aspects};
 
 /// How two sets of terms overlap, as numbers of terms or as sums of their weights.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,8 +49,8 @@ impl Comparison {
 }
 
 pub(super) fn compare(ontology: &Ontology, answer: &Answer, gold: &Gold) -> Comparison {
-    let predicted = ontology.closure(&answer.terms());
-    compare_closures(ontology, answer, predicted, &ontology.closure(&gold.terms()).into_nodes())
+    let gold = ontology.closure(&gold.terms()).into_nodes();
+    compare_closures(ontology, answer, ontology.closure(&answer.terms()), &gold)
 }
 
 pub(super) fn compare_closures(
@@ -61,20 +61,15 @@ pub(super) fn compare_closures(
 ) -> Comparison {
     let mut comparison =
         Comparison { unknown_gold_term: gold.first_unknown, ..Comparison::default() };
-    let Comparison { counts, weights, .. } = &mut comparison;
-    for &node in &gold.nodes {
-        let (aspect, weight) = ontology.aspect_and_weight(node);
-        let missed = f64::from(!predicted.strike_out(node));
-        counts[aspect].missed += missed;
-        weights[aspect].missed += missed * weight;
-    }
-    for &node in &predicted.nodes {
-        let (aspect, weight) = ontology.aspect_and_weight(node);
-        let hit = f64::from(!predicted.contains(node));
-        counts[aspect].hit += hit;
-        counts[aspect].extra += 1.0 - hit;
-        weights[aspect].hit += hit * weight;
-        weights[aspect].extra += (1.0 - hit) * weight;
+    for aspect in Aspect::ALL {
+        let (gold, index) = (gold.of(aspect), aspect as usize);
+        let hit = gold.iter().filter(|&&node| predicted.contains(node)).count();
+        let [hit, extra, missed] =
+            [hit, predicted.of(aspect).len() - hit, gold.len() - hit].map(|count| count as f64);
+        comparison.counts[index] = Overlap { hit, extra, missed };
+        if ontology.has_ia() {
+            comparison.weights[index] = weighed(ontology, &mut predicted, gold, aspect);
+        }
     }
     if predicted.first_unknown.is_some() || !answer.without_aspect.is_empty() {
         let distinct = answer.distinct_terms();
@@ -82,4 +77,23 @@ pub(super) fn compare_closures(
         comparison.unknown_term_rate = unknown as f64 / distinct.len() as f64;
     }
     comparison
+}
+
+/// Strikes gold out of `predicted`, which leaves the extra terms.
+fn weighed(
+    ontology: &Ontology,
+    predicted: &mut Closure,
+    gold: &[NodeId],
+    aspect: Aspect,
+) -> Overlap {
+    let mut overlap = Overlap::default();
+    for &node in gold {
+        overlap.missed += f64::from(!predicted.strike_out(node)) * ontology.weight_of(node);
+    }
+    for &node in predicted.of(aspect) {
+        let extra = f64::from(predicted.contains(node));
+        overlap.hit += (1.0 - extra) * ontology.weight_of(node);
+        overlap.extra += extra * ontology.weight_of(node);
+    }
+    overlap
 }

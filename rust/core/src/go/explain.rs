@@ -53,13 +53,13 @@ impl Go {
         let Some(ontology) = self.propagation() else {
             return std::array::from_fn(|i| sort_list(written[i], written[i], gold.terms()[i]));
         };
-        let (graded, propagated) = (ontology.propagate(written).lists, gold.propagated(ontology));
-        let gold = propagated.changed.as_ref().unwrap_or(gold);
+        let (gold, mut graded) = (&gold.propagated(ontology).gold, ontology.propagate(written));
+        graded.sort();
         std::array::from_fn(|i| {
             let primary = |&term| ontology.resolve(term).unwrap_or(term);
             let mut written: Vec<_> = written[i].iter().map(primary).collect();
             written.sort_unstable();
-            sort_list(&graded[i], &written, gold.terms()[i])
+            sort_list(&graded.lists[i], &written, gold.terms()[i])
         })
     }
 }

@@ -1,6 +1,5 @@
 //! What a reply did, apart from how well: the raw material of a run's findings.
 
-use super::answer::Scan;
 use super::{Answer, Go};
 use crate::columns::columns;
 use crate::reply::SPACE;
@@ -28,9 +27,8 @@ impl Go {
     /// `candidates` are the prompt's, each list sorted and without repeats.
     pub fn facts(&self, text: &str, candidates: &[Vec<Term>; 3]) -> Facts {
         let mut cut_off = false;
-        let Scan { answer, count } = Answer::scan(text, |_, error| cut_off |= error.is_early_end());
-        let answer = if self.reads_free_text() { self.answer(text) } else { answer };
-        let answer = answer.unwrap_or_default();
+        let count = Answer::scan(text, |_, error| cut_off |= error.is_early_end()).count;
+        let answer = self.answer(text).unwrap_or_default();
         let summary = answer.summary().unwrap_or_default();
         let written = |aspect: Aspect| answer.terms()[aspect as usize].chunk_by(Term::eq);
         let copied = |aspect: Aspect| {

@@ -1,7 +1,8 @@
 //! The right answer for one protein, prepared for scoring.
 
+use std::borrow::Cow;
 use std::str::FromStr;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use jiter::Peek;
 
@@ -9,7 +10,7 @@ use super::answer::MAX_VALUES;
 use super::place_table::PlaceTable;
 use super::plain_list::read_plain_list;
 use crate::json::{Cursor, JsonError};
-use crate::ontology::{Identity, Nodes, Ontology, Propagated};
+use crate::ontology::{Identity, Nodes, Ontology};
 use crate::ted::Places;
 use crate::term::{self, Aspect, Term};
 
@@ -39,16 +40,16 @@ pub enum GoldError {
 pub struct Gold {
     /// Sorted, without repeats.
     lists: [Vec<Term>; 3],
-    places: PlaceTable,
-    propagated: OnceLock<Arc<PropagatedGold>>,
+    /// Made when first needed, since `propagate` looks only in the propagated gold's.
+    places: OnceLock<PlaceTable>,
+    propagated: OnceLock<Box<PropagatedGold>>,
 }
 
 /// Gold with its ancestors.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct PropagatedGold {
     ontology: Identity,
-    /// None if gold came with its ancestors, as most does.
-    pub changed: Option<Gold>,
+    pub gold: Gold,
     pub closure: Nodes,
 }
 
@@ -67,25 +68,18 @@ impl Gold {
             term::sort(list);
             list.dedup();
         }
-        Self { places: PlaceTable::new(&lists), lists, propagated: OnceLock::new() }
+        Self { lists, places: OnceLock::new(), propagated: OnceLock::new() }
     }
 
     /// The first ontology's result is kept, since prepared gold meets every rollout of its group.
-    pub(super) fn propagated(&self, ontology: &Ontology) -> Arc<PropagatedGold> {
-        if let Some(kept) =
-            self.propagated.get().filter(|kept| kept.ontology == ontology.identity())
-        {
-            return kept.clone();
-        }
-        let Propagated { lists, closure } = ontology.propagate(self.terms());
-        let changed = (lists != self.lists).then(|| Self::of_any_size(lists));
-        let made = Arc::new(PropagatedGold {
-            ontology: ontology.identity(),
-            changed,
-            closure: closure.into_nodes(),
-        });
-        _ = self.propagated.set(made.clone());
-        made
+    pub(super) fn propagated(&self, ontology: &Ontology) -> Cow<'_, PropagatedGold> {
+        let make = || {
+            let made = ontology.propagate(self.terms());
+            let (gold, closure) = (Self::of_any_size(made.lists), made.closure.into_nodes());
+            PropagatedGold { ontology: ontology.identity(), gold, closure }
+        };
+        let kept = self.propagated.get_or_init(|| Box::new(make()));
+        if kept.ontology == ontology.identity() { Cow::Borrowed(kept) } else { Cow::Owned(make()) }
     }
 
     /// The terms of each aspect, sorted.
@@ -100,7 +94,7 @@ impl Gold {
     /// A function from a term to where it stands in gold's JSON tree.
     #[inline]
     pub(super) fn places(&self) -> impl Fn(Term) -> Places + Copy {
-        self.places.lookup(&self.lists)
+        self.places.get_or_init(|| PlaceTable::new(&self.lists)).lookup(&self.lists)
     }
 }
 

@@ -53,8 +53,14 @@ fn ratio_or_one(part: usize, whole: usize) -> f64 {
     if whole == 0 { 1.0 } else { f64::from(part as u32) / f64::from(whole as u32) }
 }
 
-/// `terms` are the answer's sorted lists, as written or as propagated.
-pub(super) fn exact_metrics(answer: &Answer, terms: [&[Term]; 3], gold: &Gold) -> ExactMetrics {
+/// `terms` are the answer's lists, as written or as propagated, with any repeats side by side. For
+/// the tree score they must be sorted.
+pub(super) fn exact_metrics(
+    answer: &Answer,
+    terms: [&[Term]; 3],
+    gold: &Gold,
+    with_tree: bool,
+) -> ExactMetrics {
     let mut all_places = Vec::with_capacity(terms.iter().map(|terms| terms.len()).sum());
     for terms in terms {
         all_places.extend(terms.iter().copied().map(gold.places()));
@@ -100,7 +106,11 @@ pub(super) fn exact_metrics(answer: &Answer, terms: [&[Term]; 3], gold: &Gold) -
         json_format_score: f64::from(answer.is_strict()),
         go_f1_mean: sum_over_aspects(f1_where_gold) / with_gold as f64,
         go_f1_all_aspects: sum_over_aspects(f1) / 3.0,
-        go_ted_score: tree_score(answer, terms, places, repeats, gold),
+        go_ted_score: if with_tree {
+            tree_score(answer, terms, places, repeats, gold)
+        } else {
+            0.0
+        },
         aspect_presence_accuracy: ratio_or_one(
             count(|counts| (counts.predicted > 0) == (counts.gold > 0)),
             3,

@@ -12,9 +12,9 @@ mod place_table;
 mod plain_list;
 mod task;
 
-pub use answer::Answer;
+pub use answer::{Answer, SUMMARY_KEY};
 pub use answer_tree::tree_score_by_zhang_shasha;
 pub use explain::{AspectExplanation, Explanation};
 pub use facts::Facts;
 pub use gold::{Gold, GoldError, MAX_GOLD_TERMS};
-pub use task::{Go, OntologyUse};
+pub use task::{Go, OntologyUse, Wanted};

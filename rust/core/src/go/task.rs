@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::cafa::{self, Comparison};
+use super::gold::PropagatedGold;
 use super::metrics::{ExactMetrics, OntologyMetrics, WeightedMetrics, exact_metrics};
 use super::{Answer, Gold};
 use crate::ontology::Ontology;
@@ -18,6 +19,13 @@ pub struct OntologyUse {
     pub propagate: bool,
     /// Take every ID in the visible text as the answer.
     pub free_text: bool,
+}
+
+/// Which of the two costly groups of metrics to compute. The others come with counting the hits.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    tree: bool,
+    cafa: bool,
 }
 
 #[derive(Default)]
@@ -63,33 +71,57 @@ impl Go {
     /// A text against gold as CAFA compares them, given an ontology. It need hold no answer.
     pub fn cafa_comparison(&self, text: &str, gold: &Gold) -> Option<Comparison> {
         let answer = self.answer(text).unwrap_or_default();
-        Some(self.noting_release(cafa::compare(self.ontology()?, &answer, gold)))
+        let comparison = cafa::compare(self.ontology()?, &answer, gold);
+        self.note_release(comparison.unknown_gold_term);
+        Some(comparison)
     }
 
-    fn noting_release(&self, comparison: Comparison) -> Comparison {
-        if let Some(term) = comparison.unknown_gold_term {
+    /// The summary and the lists of a text's answer, in the order written, without junk.
+    pub fn parse(&self, text: &str) -> Option<(Option<String>, [Vec<Term>; 3])> {
+        let answer = match self.reads_free_text() {
+            true => self.answer(text)?,
+            false => Answer::scan(text, |_, _| {}).answer?,
+        };
+        let primary = |&term| self.propagation().and_then(|o| o.resolve(term)).unwrap_or(term);
+        Some((answer.summary(), answer.terms().map(|list| list.iter().map(primary).collect())))
+    }
+
+    fn note_release(&self, unknown_gold_term: Option<Term>) {
+        if let Some(term) = unknown_gold_term {
             self.unknown_gold_term.get_or_init(|| term);
         }
-        comparison
     }
 
-    fn compare(&self, answer: &Answer, gold: &Gold) -> (ExactMetrics, Option<Comparison>) {
+    fn compare(
+        &self,
+        answer: &Answer,
+        gold: &Gold,
+        wanted: Wanted,
+    ) -> (ExactMetrics, Option<Comparison>) {
         let Some(ontology) = self.propagation() else {
-            let comparison = self.ontology().map(|ontology| cafa::compare(ontology, answer, gold));
-            return (exact_metrics(answer, answer.terms(), gold), comparison);
+            let ontology = self.ontology().filter(|_| wanted.cafa);
+            let comparison = ontology.map(|ontology| cafa::compare(ontology, answer, gold));
+            self.note_release(comparison.as_ref().and_then(|each| each.unknown_gold_term));
+            return (exact_metrics(answer, answer.terms(), gold, wanted.tree), comparison);
         };
-        let predicted = ontology.propagate(answer.terms());
-        let propagated = gold.propagated(ontology);
-        let gold = propagated.changed.as_ref().unwrap_or(gold);
+        let PropagatedGold { gold, closure, .. } = &*gold.propagated(ontology);
+        self.note_release(closure.first_unknown);
+        let mut predicted = ontology.propagate(answer.terms());
+        if wanted.tree {
+            predicted.sort();
+        }
         (
-            exact_metrics(answer, predicted.lists.each_ref().map(Vec::as_slice), gold),
-            Some(cafa::compare_closures(ontology, answer, predicted.closure, &propagated.closure)),
+            exact_metrics(answer, predicted.lists.each_ref().map(Vec::as_slice), gold, wanted.tree),
+            wanted
+                .cafa
+                .then(|| cafa::compare_closures(ontology, answer, predicted.closure, closure)),
         )
     }
 }
 
 impl Task for Go {
     type Gold = Gold;
+    type Wanted = Wanted;
 
     fn metric_names(&self) -> Vec<&'static str> {
         match self.ontology() {
@@ -99,7 +131,12 @@ impl Task for Go {
         }
     }
 
-    fn measure(&self, text: &str, gold: &Gold, mut row: &mut [f64]) -> Status {
+    fn wanted(metrics: &[&str]) -> Wanted {
+        let cafa = metrics.iter().any(|name| !ExactMetrics::NAMES.contains(name));
+        Wanted { tree: metrics.contains(&"go_ted_score"), cafa }
+    }
+
+    fn measure(&self, text: &str, gold: &Gold, wanted: Wanted, mut row: &mut [f64]) -> Status {
         let Some(answer) = self.answer(text) else { return Status::NoAnswer };
         let status = answer.status();
         if status == Status::NoTerms {
@@ -107,9 +144,9 @@ impl Task for Go {
             ExactMetrics { json_format_score, ..Default::default() }.write(&mut row);
             return status;
         }
-        let (exact, comparison) = self.compare(&answer, gold);
+        let (exact, comparison) = self.compare(&answer, gold, wanted);
         exact.write(&mut row);
-        if let Some(comparison) = comparison.map(|each| self.noting_release(each)) {
+        if let Some(comparison) = comparison {
             let go_unknown_term_rate = comparison.unknown_term_rate;
             OntologyMetrics { go_cafa_f1: comparison.f1(), go_unknown_term_rate }.write(&mut row);
             if self.ontology().is_some_and(Ontology::has_ia) {

@@ -4,6 +4,9 @@ use super::obo::{Obo, Stanza};
 use super::{Node, NodeId, Ontology, ParseError};
 use crate::term::Term;
 
+/// Counted through each parent. GO has under a million, and a long chain would have its square.
+const MAX_INHERITED: usize = 32_000_000;
+
 pub(super) fn build(obo: Obo) -> Result<Ontology, ParseError> {
     let mut ontology = Ontology { release: obo.release, ..Ontology::default() };
     let unfinished_line = obo.stanzas.last().filter(|_| obo.ends_in_term).map(|stanza| stanza.line);
@@ -26,13 +29,7 @@ pub(super) fn build(obo: Obo) -> Result<Ontology, ParseError> {
         }
         let aspect = stanza.aspect.ok_or_else(|| lacks("namespace"))?;
         ontology.ids.insert(id, ontology.nodes.len() as NodeId);
-        ontology.nodes.push(Node {
-            id,
-            aspect,
-            weight: 0.0,
-            parent_count: 0,
-            parents: Default::default(),
-        });
+        ontology.nodes.push(Node { id, aspect, weight: 0.0, parents: 0..0, ancestors: 0..0 });
         ontology.names.push(name);
         current.push(stanza);
     }
@@ -57,12 +54,11 @@ pub(super) fn build(obo: Obo) -> Result<Ontology, ParseError> {
             format!("the last term, {id}, has no parent; the file is cut off"),
         ));
     }
-    match term_on_a_cycle(&ontology) {
-        Some(term) => {
-            Err(ParseError::whole_file(format!("is_a and part_of form a cycle through {term}")))
-        }
-        None => Ok(ontology),
-    }
+    let order = parents_first(&ontology).map_err(|term| {
+        ParseError::whole_file(format!("is_a and part_of form a cycle through {term}"))
+    })?;
+    add_ancestors(&mut ontology, &order)?;
+    Ok(ontology)
 }
 
 fn add_alt_ids(ontology: &mut Ontology, stanzas: &[Stanza]) -> Result<(), ParseError> {
@@ -101,13 +97,36 @@ fn add_parents(ontology: &mut Ontology, stanzas: &[Stanza]) -> Result<(), ParseE
                 _ => {}
             }
         }
-        let too_many = |_| ParseError::at(stanza.line, "this [Term] has more than 65,535 parents");
-        ontology.set_parents(node, &parents).map_err(too_many)?;
+        ontology.nodes[node].parents = ontology.link(&parents);
     }
     Ok(())
 }
 
-fn term_on_a_cycle(ontology: &Ontology) -> Option<Term> {
+/// Stored once, because each step of a walk through the graph has to wait for the one before.
+fn add_ancestors(ontology: &mut Ontology, parents_first: &[NodeId]) -> Result<(), ParseError> {
+    let (mut ancestors, mut merged) = (Vec::new(), 0);
+    for &node in parents_first {
+        ancestors.clear();
+        for &parent in ontology.parents_of(node) {
+            merged += 1 + ontology.ancestors_of(parent).len();
+            if merged > MAX_INHERITED {
+                return Err(ParseError::whole_file(format!(
+                    "its terms inherit more than {MAX_INHERITED} ancestors in all, which is far \
+                     deeper than any Gene Ontology"
+                )));
+            }
+            ancestors.push(parent);
+            ancestors.extend(ontology.ancestors_of(parent));
+        }
+        ancestors.sort_unstable();
+        ancestors.dedup();
+        ontology.nodes[node as usize].ancestors = ontology.link(&ancestors);
+    }
+    Ok(())
+}
+
+/// Every node, after its parents; or a term that is its own ancestor.
+fn parents_first(ontology: &Ontology) -> Result<Vec<NodeId>, Term> {
     #[derive(Clone, Copy)]
     enum Visit {
         NotYet,
@@ -116,13 +135,13 @@ fn term_on_a_cycle(ontology: &Ontology) -> Option<Term> {
     }
 
     let mut visits = vec![Visit::NotYet; ontology.size()];
-    let mut path = Vec::new();
+    let (mut path, mut order) = (Vec::new(), Vec::new());
     for start in 0..ontology.size() as NodeId {
         let mut next = Some(start);
         loop {
             if let Some(node) = next {
                 match visits[node as usize] {
-                    Visit::OnPath => return Some(ontology.id_of(node)),
+                    Visit::OnPath => return Err(ontology.id_of(node)),
                     Visit::NotYet => {
                         visits[node as usize] = Visit::OnPath;
                         path.push((node, ontology.parents_of(node).iter()));
@@ -134,9 +153,10 @@ fn term_on_a_cycle(ontology: &Ontology) -> Option<Term> {
             next = parents.next().copied();
             if next.is_none() {
                 visits[*node as usize] = Visit::Done;
+                order.push(*node);
                 path.pop();
             }
         }
     }
-    None
+    Ok(order)
 }

@@ -1,19 +1,20 @@
 //! The Gene Ontology as a graph: `is_a` and `part_of`, within each aspect.
 
+mod closure;
 mod file;
 mod graph;
 mod ia;
 mod obo;
 mod propagation;
 
-use std::num::TryFromIntError;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use closure::{Closure, Nodes};
 pub use file::FileError;
-pub(crate) use propagation::{Closure, Nodes, Propagated};
 
 use crate::term::{Aspect, Term};
 
@@ -43,19 +44,16 @@ fn start_of(text: &str) -> String {
 /// The index of a current (not obsolete) term.
 pub(crate) type NodeId = u32;
 
-/// Few terms have more parents than this.
-const INLINE_PARENTS: usize = 4;
-
-/// What scoring reads of a term, in half a cache line: a walk's time goes on cache misses.
+/// What scoring reads of a term, in half a cache line: its time goes on cache misses.
 #[derive(Debug)]
 #[repr(align(32))]
 struct Node {
     id: Term,
     aspect: Aspect,
     weight: f64,
-    parent_count: u16,
-    /// The parents if they fit, and otherwise first where they start in `long_parent_lists`.
-    parents: [NodeId; INLINE_PARENTS],
+    /// Places in `Ontology::links`.
+    parents: Range<u32>,
+    ancestors: Range<u32>,
 }
 
 /// Tells an ontology from every other that this process has made.
@@ -74,7 +72,8 @@ pub struct Ontology {
     identity: Identity,
     release: Option<String>,
     nodes: Vec<Node>,
-    long_parent_lists: Vec<NodeId>,
+    /// The nodes' lists of parents and of ancestors, end to end.
+    links: Vec<NodeId>,
     /// Each node's name.
     names: Vec<String>,
     /// Primary and alternative IDs.
@@ -148,28 +147,25 @@ impl Ontology {
         self.nodes[node as usize].aspect
     }
 
-    pub(crate) fn aspect_and_weight(&self, node: NodeId) -> (usize, f64) {
-        let node = &self.nodes[node as usize];
-        (node.aspect as usize, node.weight)
+    pub(crate) fn weight_of(&self, node: NodeId) -> f64 {
+        self.nodes[node as usize].weight
     }
 
     fn parents_of(&self, node: NodeId) -> &[NodeId] {
-        let node = &self.nodes[node as usize];
-        let count = node.parent_count.into();
-        node.parents
-            .get(..count)
-            .unwrap_or_else(|| &self.long_parent_lists[node.parents[0] as usize..][..count])
+        self.linked(&self.nodes[node as usize].parents)
     }
 
-    fn set_parents(&mut self, node: usize, parents: &[NodeId]) -> Result<(), TryFromIntError> {
-        let node = &mut self.nodes[node];
-        node.parent_count = parents.len().try_into()?;
-        if let Some(inline) = node.parents.get_mut(..parents.len()) {
-            inline.copy_from_slice(parents);
-        } else {
-            node.parents[0] = self.long_parent_lists.len() as u32;
-            self.long_parent_lists.extend(parents);
-        }
-        Ok(())
+    fn ancestors_of(&self, node: NodeId) -> &[NodeId] {
+        self.linked(&self.nodes[node as usize].ancestors)
+    }
+
+    fn linked(&self, places: &Range<u32>) -> &[NodeId] {
+        &self.links[places.start as usize..places.end as usize]
+    }
+
+    fn link(&mut self, nodes: &[NodeId]) -> Range<u32> {
+        let start = self.links.len() as u32;
+        self.links.extend(nodes);
+        start..self.links.len() as u32
     }
 }

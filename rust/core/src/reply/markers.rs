@@ -36,6 +36,12 @@ const FAMILIES: &[(&str, &[&str])] = &[
     ("<think:opensource>", &["</think:opensource>"]),
     // Command
     ("<|START_THINKING|>", &["<|END_THINKING|>"]),
+    // Kimi K3
+    ("<|open|>think<|sep|>", &["<|close|>think<|sep|>"]),
+    // Muse, with its special tokens and without
+    ("to=self<|message|>", &["assistant to=user<|message|>", "assistant to=user"]),
+    // Inkling
+    ("<|content_thinking|>", &["<|content_text|>"]),
 ];
 /// Every window is read with a margin of the longest marker's size.
 const MAX_MARKER_BYTES: usize = 100;
@@ -174,10 +180,10 @@ impl Markers {
         }
     }
 
-    /// Every built-in marker has `<`, `K` or `assistantfinal` in it, and answers seldom do. Those
+    /// Every built-in marker has `<`, `K` or `assistant` in it, and answers seldom do. Those
     /// are found in a third of the time that the markers take.
     fn worth_searching(&self, window: &[u8]) -> Option<Range<usize>> {
-        static WORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("assistantfinal"));
+        static WORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("assistant"));
         if self.opener_count > FAMILIES.len() || WORD.find(window).is_some() {
             return Some(0..window.len());
         }

@@ -17,8 +17,9 @@ pub const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 /// The start of a sentence for an explanation of an answer that ends mid-way.
 pub(crate) const CUT_OFF_HINT: &str = "a stop string or the token limit may have cut";
 
-/// Command wraps its answer in one of these and a named token.
-const START_OF_ANSWER_TOKENS: &[&str] = &["<|START_RESPONSE|>", "<|START_TEXT|>"];
+/// Command and Kimi K3 wrap their answers.
+const START_OF_ANSWER_TOKENS: &[&str] =
+    &["<|START_RESPONSE|>", "<|START_TEXT|>", "<|open|>response<|sep|>"];
 const END_OF_TURN_TOKENS: &[&str] = &[
     "</s>",
     "<eos>",
@@ -28,6 +29,9 @@ const END_OF_TURN_TOKENS: &[&str] = &[
     "<seed:eos>",
     "<｜hy_eos:opensource｜>",
     "[e~[",
+    "</assistant>",
+    "<|close|>response<|sep|>",
+    "<|close|>message<|sep|>",
 ];
 const MAX_TOKEN_NAME: usize = 32;
 
