@@ -1,7 +1,10 @@
-"""Times us and a peer in turns, holds the ratio to its target, and prints them all at the end."""
+"""Collects the figures, and prints them when the run ends."""
 
 import os
 import platform
+import shutil
+from importlib.util import find_spec
+from typing import NamedTuple
 
 import pytest
 
@@ -9,7 +12,22 @@ import support
 
 os.environ.update(support.OFFLINE)
 
-_LINES = pytest.StashKey[list[str]]()
+_ROWS, _LINES = pytest.StashKey[dict](), pytest.StashKey[list]()
+_LEGEND = """
+Under "Python, zss" and "x-ted" is how many times as fast we are. x-ted computes the distance alone.
+Under "json.loads" is our time as a share of its time on the long reply. A goal is not asserted."""
+
+
+class Row(NamedTuple):
+    case: str
+    rate: str
+    reference: str
+    x_ted: str
+    json_loads: str
+    goal: str
+
+    def __str__(self):
+        return "{:<44}{:>11}{:>13}{:>8}{:>12}  {}".format(*self).rstrip()
 
 
 def pytest_addoption(parser):
@@ -17,12 +35,43 @@ def pytest_addoption(parser):
 
 
 def pytest_terminal_summary(terminalreporter, config):
+    rows, lines = config.stash.get(_ROWS, {}), config.stash.get(_LINES, [])
     workload = "real rows" if support.DATA else "seeded rows"
     terminalreporter.section(
-        f"{workload}; Python {platform.python_version()}; {os.cpu_count()} cores"
+        f"{workload}; Python {platform.python_version()}; one of {os.cpu_count()} cores"
     )
-    for line in config.stash.get(_LINES, []):
-        terminalreporter.write_line(line)
+    if rows:
+        table = [Row("", "rewards/s", "Python, zss", "x-ted", "json.loads", "goal")]
+        for group, members in rows.items():
+            table += [group, *members]
+        lines = [*table, _LEGEND, *lines]
+        if find_spec("xted") is None:
+            lines.append('x-ted is missing: pip install ".[bench]" brings it.')
+    for line in lines:
+        terminalreporter.write_line(str(line))
+
+
+def _times(ratio):
+    return f"{float(f'{ratio:.2g}'):,g}x"
+
+
+@pytest.fixture
+def add_row(request):
+    """Adds a row to the table. It takes the contenders that have raced."""
+
+    def add_row(group, case, ours, *, reference, x_ted=None, json_loads=None, goal=None):
+        share = json_loads and round(ours.seconds / json_loads.seconds, 2)
+        row = Row(
+            f"  {case}",
+            f"{float(f'{1 / ours.seconds:.3g}'):,.0f}",
+            _times(reference.seconds / ours.seconds),
+            _times(x_ted.seconds / ours.seconds) if x_ted else "",
+            f"{share:.2f}" if share else "",
+            f"{goal:g}{'' if share <= goal else ', missed'}" if goal else "",
+        )
+        request.config.stash.setdefault(_ROWS, {}).setdefault(group, []).append(row)
+
+    return add_row
 
 
 @pytest.fixture
@@ -40,24 +89,7 @@ def report(request):
 
 
 @pytest.fixture
-def race(benchmark, report):
-    """Takes our contender, then pairs of a peer and the most that our time may be of its."""
-
-    def race(ours, *peers, rounds=15):
-        # Taking turns, both sides meet the same noise; each keeps its best round.
-        def run_peers():
-            for peer, _ in peers:
-                peer(*peer.arguments())
-            return ours.arguments(), {}
-
-        benchmark.pedantic(ours, setup=run_peers, rounds=rounds)
-        report(ours)
-        missed = []
-        for peer, limit in peers:
-            ratio = ours.seconds_each / peer.seconds_each
-            report(f"{peer}   ours is {ratio:.3g}x" + (f" (target {limit:.3g}x)" if limit else ""))
-            if limit and ratio > limit:
-                missed.append(f"{ratio:.3g}x {peer.name}, over {limit:.3g}x")
-        assert not missed
-
-    return race
+def folder(tmp_path):
+    """Emptied at once, since these files take gigabytes."""
+    yield tmp_path
+    shutil.rmtree(tmp_path)

@@ -1,38 +1,35 @@
-"""One side of a race."""
+"""Times several ways of doing one job against each other."""
 
-import json
 import time
+
+FEWEST_ROUNDS = 3
 
 
 class Contender:
-    """Something to time. `prepare` runs untimed before each round, and gives `run` its argument."""
+    """A job on `count` items. `prepare` makes the input of `run` for each round, untimed."""
 
-    def __init__(self, name, count, run, prepare=None):
-        self.name, self._count, self._run, self._prepare = name, count, run, prepare
-        self.seconds_each = float("inf")
+    def __init__(self, count, run, prepare=None):
+        self._count, self._run, self._prepare = count, run, prepare
+        self._times = []
+        self.result = None
 
-    def arguments(self):
-        return (self._prepare(),) if self._prepare else ()
-
-    def __call__(self, *arguments):
+    def run_once(self):
+        arguments = [self._prepare()] if self._prepare else []
         start = time.perf_counter()
-        self._run(*arguments)
-        self.seconds_each = min(self.seconds_each, (time.perf_counter() - start) / self._count)
+        result = self._run(*arguments)
+        self._times.append(time.perf_counter() - start)
+        self.result = result
 
-    def __str__(self):
-        rate, microseconds = 1 / self.seconds_each, self.seconds_each * 1e6
-        return f"{self.name:<36}{rate:>14,.1f} /s{microseconds:>16,.2f} us"
-
-
-def scoring_a_batch(name, scorer, replies, golds, **options):
-    return Contender(
-        name, len(replies), lambda: scorer.score_batch(replies, golds, **options).rewards
-    )
+    @property
+    def seconds(self):
+        """For one item, in the best round. Noise only ever adds time."""
+        assert len(self._times) >= FEWEST_ROUNDS
+        return min(self._times) / self._count
 
 
-def json_loads(replies):
-    def parse_each():
-        for reply in replies:
-            json.loads(reply)
-
-    return Contender("json.loads", len(replies), parse_each)
+def race(*contenders, rounds=FEWEST_ROUNDS):
+    """They take turns, so that all of them meet the same noise."""
+    for _ in range(rounds):
+        for contender in contenders:
+            contender.run_once()
+    return contenders

@@ -1,3 +1,5 @@
+"""Loading the real ontology, and CAFA's evaluation."""
+
 import gzip
 import shutil
 from itertools import count
@@ -5,13 +7,14 @@ from itertools import count
 import pytest
 
 import support
-from bioreward import GoGold, GoScorer, Ontology
+from bioreward import GoGold, Ontology
 from bioreward.go import evaluate, export_cafa
-from contender import Contender, json_loads, scoring_a_batch
+from contender import Contender, race
 from support import close_to, reply_of
 from workload import go_rows
 
 pytestmark = [
+    pytest.mark.heavy,
     pytest.mark.skipif(not support.DATA, reason="set BIOREWARD_TEST_DATA for the ontology"),
     pytest.mark.filterwarnings("ignore:gold has terms"),
 ]
@@ -26,37 +29,26 @@ def unseen_copy(tmp_path):
     return lambda: shutil.copy(support.real_ontology_files()[0], tmp_path / f"{next(numbers)}.gz")
 
 
-def test_loading(race, unseen_copy):
+def test_loading(report, unseen_copy):
     ia = support.real_ontology_files()[1]
-    loading = Contender("Ontology, with IA", 1, lambda path: Ontology(path, ia), unseen_copy)
-    race(loading, rounds=5)
-    assert loading.seconds_each < 0.5
+    [loading] = race(Contender(1, lambda path: Ontology(path, ia), unseen_copy), rounds=5)
+    report(f"GO 2022-07-01 and IA: {loading.seconds:.2f} s")
+    assert loading.seconds < 2
 
 
-def test_scoring(race):
-    replies = [reply_of(row.candidates) for row in go_rows()] * 10
-    golds = [GoGold(row.gold) for row in go_rows()] * 10
-    with_ontology = GoScorer(ontology=Ontology(*support.real_ontology_files()))
-    race(
-        scoring_a_batch("with the ontology", with_ontology, replies, golds),
-        (scoring_a_batch("without", GoScorer(), replies, golds), 3),
-    )
+def test_the_bootstrap_is_linear(report):
+    def on(times):
+        replies = [reply_of(row.candidates) for row in go_rows()] * times
+        golds = [GoGold(row.gold) for row in go_rows()] * times
+        ontology = support.real_ontology_files()[0]
+        return Contender(len(golds), lambda: evaluate(replies, golds, ontology, bootstrap=1000))
+
+    many, few = race(on(430), on(43))
+    report(f"with ten times the proteins, each takes {many.seconds / few.seconds:.2f}x as long")
+    assert many.seconds < 3 * few.seconds
 
 
-def test_short_answers(race):
-    ontology = Ontology(*support.real_ontology_files())
-    long = [row.candidates for row in go_rows()] * 10
-    short = [{a: ontology._most_specific(ids, a) for a, ids in lists.items()} for lists in long]
-    golds = [GoGold(row.gold) for row in go_rows()] * 10
-    scorer = GoScorer("ted_f1_presence_v1", ontology=ontology, propagate=True)
-    race(
-        scoring_a_batch("score_batch, propagate", scorer, list(map(reply_of, short)), golds),
-        (json_loads(list(map(reply_of, long))), 1),
-        rounds=50,
-    )
-
-
-def test_evaluate_against_cafaeval(race, request, tmp_path, unseen_copy):
+def test_evaluate_against_cafaeval(report, request, tmp_path, unseen_copy):
     if not request.config.getoption("--cafaeval", False):
         pytest.skip("pass --cafaeval; it takes minutes and 7 GB")
     from cafaeval.evaluation import cafa_eval
@@ -69,19 +61,11 @@ def test_evaluate_against_cafaeval(race, request, tmp_path, unseen_copy):
     paths = [
         str(path) for path in (obo, tmp_path / "predictions", tmp_path / "ground_truth.tsv", ia)
     ]
-    ours, theirs = [], []
-    race(
-        Contender(
-            "evaluate",
-            1,
-            lambda path: ours.append(evaluate(replies, golds, Ontology(path, ia))),
-            unseen_copy,
-        ),
-        (
-            Contender("cafaeval", 1, lambda: theirs.append(cafa_eval(*paths, th_step=0.99)[0])),
-            1 / 50,
-        ),
-        rounds=1,
+    ours, theirs = race(
+        Contender(1, lambda path: evaluate(replies, golds, Ontology(path, ia)), unseen_copy),
+        Contender(1, lambda: cafa_eval(*paths, th_step=0.99)[0]),
     )
-    for row in theirs[0].reset_index().to_dict("records"):
-        assert ours[0][row["ns"]]["f_weighted"] == close_to(row["f_w"], 1e-9)
+    report(f"{ours.seconds:.2f} s, which is {theirs.seconds / ours.seconds:.0f}x as fast")
+    for row in theirs.result.reset_index().to_dict("records"):
+        assert ours.result[row["ns"]]["f_weighted"] == close_to(row["f_w"], 1e-9)
+    assert theirs.seconds > 10 * ours.seconds

@@ -8,7 +8,10 @@ import bioreward
 import support
 from bioreward.cli._token_counts import load_tokenizer, token_counts
 
-pytestmark = pytest.mark.skipif(not support.DATA, reason="needs the real rows and ontology")
+pytestmark = [
+    pytest.mark.heavy,
+    pytest.mark.skipif(not support.DATA, reason="needs the real rows and ontology"),
+]
 
 
 def test_a_reply_that_copies_the_candidates(report):
@@ -31,6 +34,6 @@ def test_a_reply_that_copies_the_candidates(report):
             f"{name:<6} prompt {fmean(token_counts(tokenizer, prompts)):,.0f} tokens, "
             f"reply {replies[name]:,.0f} tokens, reward {rewards[name]:.4f}, on {len(rows)} rows"
         )
-    report(f"short replies take {replies['long'] / replies['short']:.2f}x fewer (target 4x)")
+    report(f"short replies take {replies['long'] / replies['short']:.2f}x fewer")
     assert replies["long"] >= 4 * replies["short"]
     assert rewards["short"] == pytest.approx(rewards["long"], abs=0.01)

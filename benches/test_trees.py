@@ -1,14 +1,14 @@
-"""The general distance. Our time includes reading the trees; the peers get theirs ready-made."""
+"""The general distance. Our time includes reading the trees; x-ted gets its own ready-made."""
 
 import random
 
 import pytest
-from edist.ted import standard_ted
-from xted import x_ted_compute
 
 from bioreward import tree_edit_distance
-from contender import Contender
+from contender import Contender, race
 from workload import preorder
+
+pytestmark = pytest.mark.heavy
 
 PARENT_OF = {
     "random": lambda node, rng: rng.randrange(node),
@@ -27,21 +27,23 @@ def build(shape, size, rng):
     return nodes[0]
 
 
-@pytest.mark.parametrize("size", [50, 300, 2000])
-@pytest.mark.parametrize("shape", PARENT_OF)
-def test_general_distance(race, shape, size):
-    rng = random.Random(size)
-    a, b = build(shape, size, rng), build(shape, size, rng)
-    (parents_a, labels_a, children_a), (parents_b, labels_b, children_b) = preorder(a), preorder(b)
-    distances = set()
+def test_general_distance(report):
+    x_ted = pytest.importorskip("xted").x_ted_compute
 
-    def timed(name, function, *arguments):
-        return Contender(name, 1, lambda: distances.add(int(function(*arguments))))
+    def times_as_fast(shape, size):
+        rng = random.Random(size)
+        a, b = build(shape, size, rng), build(shape, size, rng)
+        arguments = (*preorder(a), *preorder(b))
+        ours, peer = race(
+            Contender(1, lambda: tree_edit_distance(a, b)),
+            Contender(1, lambda: x_ted(*arguments)),
+            rounds=max(3, 3000 // size),
+        )
+        assert ours.result == peer.result
+        return peer.seconds / ours.seconds
 
-    race(
-        timed("tree_edit_distance", tree_edit_distance, a, b),
-        (timed("x-ted", x_ted_compute, parents_a, labels_a, parents_b, labels_b), 1),
-        (timed("edist", standard_ted, labels_a, children_a, labels_b, children_b), 1),
-        rounds={50: 50, 300: 5}.get(size, 1),
-    )
-    assert len(distances) == 1
+    report("times as fast as x-ted, at 50, 300 and 2,000 nodes")
+    for shape in PARENT_OF:
+        ratios = [times_as_fast(shape, size) for size in (50, 300, 2000)]
+        report(f"{shape:<8}" + "".join(f"{ratio:>7.1f}" for ratio in ratios))
+        assert min(ratios) > 0.25

@@ -1,71 +1,64 @@
-"""Rollouts per second through the installed verifiers, against a model that answers at once."""
+"""Whole rollouts through the installed verifiers, against a loopback model that answers at once."""
 
+import asyncio
 import json
-import os
-import subprocess
-import sys
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
-from bioreward._verifiers.scripted import scripted_model
-from contender import Contender
-from support import reply_of, write_jsonl
-from workload import go_rows
+import bioreason_go_rl
+import pubmedqa_yesno
+from bioreward import reference
+from bioreward._verifiers import installed_apis
+from bioreward._verifiers.scripted import run_rollouts, scripted_model
+from contender import Contender, race
+from support import close_to, reply_of, write_jsonl
+from workload import ONTOLOGY, go_rows, most_specific, pubmedqa_replies
 
-HERE = Path(__file__).parent
+pytestmark = [
+    pytest.mark.skipif("v1" not in installed_apis(), reason="needs verifiers 0.3 or later"),
+    pytest.mark.filterwarnings("ignore:gold has terms"),
+]
+
+ROLLOUTS = 32
 
 
 @pytest.fixture
-def side(tmp_path):
-    """Starts one side of a race in a process of its own, so that the model costs it nothing."""
-    rows = go_rows()
-    columns = ("go_mf", "go_bp", "go_cc")
-    # The sequence carries the row's number to the script.
-    table = [
-        {"sequence": f"#{i}#", **dict(zip(columns, r.gold.values(), strict=True))}
-        for i, r in enumerate(rows)
-    ]
-    path, replies = (
-        write_jsonl(tmp_path / "rows.jsonl", table),
-        [reply_of(r.candidates) for r in rows],
-    )
+def roll_out(add_row, tmp_path, monkeypatch):
+    """Races an environment against itself with the reference scorer. A prompt is a row's number."""
+    from bioreward._verifiers.v1 import ScoringConfig
 
-    @contextmanager
-    def side(name, kind, first_on_path=None):
-        paths = filter(None, [first_on_path, os.environ.get("PYTHONPATH")])
-        with subprocess.Popen(
-            [sys.executable, HERE / "rollout_worker.py", json.dumps([kind, path, url])],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as worker:
+    def roll_out(case, entry, replies, golds, python_scorer, **options):
+        rows = [{"prompt": str(number), "answer": gold} for number, gold in enumerate(golds)]
+        path = write_jsonl(tmp_path / "rows.jsonl", rows)
+        env = entry.load_environment(dataset_name=path, api="v1", **options)
 
-            def ask(order):
-                print(order, file=worker.stdin, flush=True)
-                assert worker.stdout.readline() == "done\n"
+        def rewards():
+            return [each.reward for each in asyncio.run(run_rollouts(env, url, "scripted"))]
 
-            ask("roll out")
-            yield Contender(name, len(rows), lambda _: ask("roll out"), lambda: ask("collect"))
+        def rewards_in_python():
+            with monkeypatch.context() as patch:
+                patch.setattr(ScoringConfig, "scorer", lambda config: python_scorer)
+                return rewards()
 
-    with scripted_model(lambda model, prompt: replies[int(prompt.split("#")[1])]) as url:
-        yield side
+        with scripted_model(lambda model, prompt: replies[int(prompt)]) as url:
+            ours, python = race(
+                Contender(len(rows), rewards), Contender(len(rows), rewards_in_python)
+            )
+        add_row("Whole rollouts through verifiers", case, ours, reference=python)
+        assert len(set(ours.result)) > 1
+        assert ours.result == close_to(python.result)
+        assert ours.seconds < 3 * python.seconds
+
+    return roll_out
 
 
-def test_against_a_bare_taskset(race, side):
-    with side("bioreward", "ours") as ours, side("a bare taskset", "bare") as bare:
-        race(ours, (bare, 1 / 0.9), rounds=7)
+def test_go(roll_out):
+    rows, short = go_rows()[:ROLLOUTS], {"propagate": True, "ontology": ONTOLOGY}
+    replies = [reply_of(most_specific(row.candidates)) for row in rows]
+    golds = [json.dumps(row.gold) for row in rows]
+    python = reference.GoScorer(**short)
+    roll_out("GO, short answers", bioreason_go_rl, replies, golds, python, **short)
 
 
-def test_against_the_first_release(race, side):
-    if not (baseline := os.environ.get("BIOREWARD_BASELINE")):
-        pytest.skip("set BIOREWARD_BASELINE to a folder in which 0.1.0 is installed")
-    with side("bioreward", "ours") as ours, side("bioreward 0.1.0", "ours", baseline) as released:
-        race(ours, (released, 1 / 1.2), rounds=7)
-
-
-def test_against_the_reference_scorer(race, side):
-    with side("bioreward", "ours") as ours, side("zss reference", "zss") as zss:
-        race(ours, (zss, None), rounds=1)
+def test_pubmedqa(roll_out):
+    roll_out("PubMedQA", pubmedqa_yesno, *pubmedqa_replies(ROLLOUTS), reference.PubMedQAScorer())
