@@ -28,7 +28,7 @@ jobs:
           - { os: ubuntu-24.04-arm, tests: tests }
           - { os: macos-latest, tests: tests }
           - { os: macos-15-intel, tests: tests }
-          # The environment tests and the manual's commands need a POSIX system.
+          # verifiers, and so the environments, cannot be imported on Windows.
           - { os: windows-latest, tests: tests/scoring tests/data tests/commands }
     runs-on: ${{ matrix.os }}
     defaults:
@@ -42,14 +42,14 @@ jobs:
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --out dist
-          manylinux: auto
+          manylinux: 2_28
       - name: Test the wheel
         env:
           PYTHONUTF8: "1"
         run: |
           wheel=$(echo dist/*.whl)
           pip install "${wheel}[test]"
-          pytest ${{ matrix.tests }}
+          pytest -m "not slow" ${{ matrix.tests }}
       - uses: actions/upload-artifact@v5
         with:
           name: wheel-${{ matrix.os }}
@@ -67,3 +67,19 @@ jobs:
         with:
           name: sdist
           path: dist
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [checks, wheels, sdist]
+    runs-on: ubuntu-latest
+    environment: pypi
+    permissions:
+      id-token: write # trusted publishing: no token is stored
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Check that the tag names this version
+        run: test -f "dist/bioreward-${GITHUB_REF_NAME#v}.tar.gz"
+      - uses: pypa/gh-action-pypi-publish@release/v1
