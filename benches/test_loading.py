@@ -155,7 +155,7 @@ ONCE_QUADRATIC = {
 
 @pytest.mark.parametrize("name", ONCE_QUADRATIC)
 def test_time_grows_with_size_and_no_faster(report, folder, name):
-    from bioreward.go._data import GoData
+    from bioreward.go._data.options import GoData
 
     def seconds(size):
         (folder / name).write_text(ONCE_QUADRATIC[name](size))

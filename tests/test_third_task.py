@@ -9,15 +9,16 @@ import pyarrow.parquet as pq
 import pytest
 
 from bioreward import BatchScore, Score, trl, verl
-from bioreward._base.data import Data
-from bioreward._base.example import Example
-from bioreward._base.explanation import explanation_of
-from bioreward._base.options import RowLimit, limit_of
-from bioreward._base.scorer import checked_weights
-from bioreward._base.scoring import Scoring
-from bioreward._base.task import Task
 from bioreward._native import reply_text
 from bioreward._registry import TASKS
+from bioreward._task.benchmark_files import BenchmarkFiles
+from bioreward._task.data import Data
+from bioreward._task.example import Example
+from bioreward._task.explanation import explanation_of
+from bioreward._task.options import RowLimit, limit_of
+from bioreward._task.scorer import checked_weights
+from bioreward._task.scoring import Scoring
+from bioreward._task.task import Task
 from support import GOLD, MF, close_to, read_jsonl, reply_of, write_jsonl
 
 METRICS = ("is_right", "is_brief")
@@ -78,6 +79,10 @@ class PrimeScoring(Scoring):
         return PrimeScorer(self.reward_weights or PROFILES[self.reward_profile], self.brief)
 
 
+class PrimeFiles(BenchmarkFiles):
+    id_columns = ("number",)
+
+
 class Primes(Task):
     id = "is-prime"
     data_type = PrimeData
@@ -85,7 +90,7 @@ class Primes(Task):
     metrics = METRICS
     accuracy_metric = "is_right"
     profiles = tuple(PROFILES)
-    id_columns = ("number",)
+    files = PrimeFiles()
 
     def owns_gold(self, cell):
         return cell in ("yes", "no")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from bioreward import _verifiers
-from bioreward._base.data import Part
-from bioreward._base.options import StrPath
-from bioreward._base.scorer import Weights
-from bioreward.go._data import GoData
-from bioreward.go._scoring import GoScoring
+from bioreward._task.data import Part
+from bioreward._task.options import StrPath
+from bioreward._task.scorer import Weights
+from bioreward.go._data.options import GoData
+from bioreward.go._reward.scoring import GoScoring
 from bioreward.go._task import GO
 
 # verifiers v1 takes its taskset, harness and environment from `__all__`.

@@ -4,8 +4,8 @@ import verifiers.v1 as vf
 
 from bioreward._verifiers import v1
 from bioreward._verifiers.harness import LocalEnv, OneRequestHarness
-from bioreward.go._data import GoData
-from bioreward.go._scoring import GoScoring
+from bioreward.go._data.options import GoData
+from bioreward.go._reward.scoring import GoScoring
 from bioreward.go._task import GO
 
 __all__ = ["GoTaskset", "LocalEnv", "OneRequestHarness"]

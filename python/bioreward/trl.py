@@ -6,11 +6,11 @@ from typing import Any, ClassVar, TypeAlias
 
 from pydantic_core import to_json
 
-from bioreward._base.scorer import Reply, Scorer
-from bioreward._base.scoring import Scoring
-from bioreward._base.task import AnyTask
 from bioreward._native import STATUSES
-from bioreward._registry import TASKS
+from bioreward._registry import owner_of
+from bioreward._task.scorer import Reply, Scorer
+from bioreward._task.scoring import Scoring
+from bioreward._task.task import AnyTask
 from bioreward.go._task import GO
 from bioreward.pubmedqa._task import PUBMEDQA
 
@@ -72,7 +72,7 @@ class _RewardFunction:
         if len(replies) != len(golds):
             raise ValueError(f"got {len(replies)} replies and {len(golds)} golds")
         infos = [None] * len(golds) if info is None else list(info)
-        owners = [self._owner_of(gold) for gold in golds]
+        owners = [owner_of(gold, self._task).id for gold in golds]
         own = [row for row, owner in enumerate(owners) if owner == self._task.id]
         for row in own:
             self._scoring.refuse_mismatch(infos[row])
@@ -93,14 +93,6 @@ class _RewardFunction:
             log_extra("info", [_as_text(each) for each in infos])
         rewards = dict(zip(own, scores.rewards, strict=True))
         return [rewards.get(row) for row in range(len(golds))]
-
-    def _owner_of(self, gold: Any) -> str:
-        """Gold that is nobody's counts as ours, so that the scorer says what is wrong with it."""
-        if not self._task.owns_gold(gold):
-            for task in TASKS.values():
-                if task.owns_gold(gold):
-                    return task.id
-        return self._task.id
 
     @classmethod
     def _is_first_to_log(cls, batch: object, log_extra: _LogExtra) -> bool:

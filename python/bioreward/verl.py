@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from bioreward._base.scorer import STATUS_METRICS, Reply, Scorer, checked_weights
-from bioreward._base.scoring import Scoring
-from bioreward._base.task import AnyTask
 from bioreward._registry import TASKS
+from bioreward._task.scorer import STATUS_METRICS, Reply, Scorer, checked_weights
+from bioreward._task.scoring import Scoring
+from bioreward._task.task import AnyTask
 
 __all__ = ["compute_score"]
 

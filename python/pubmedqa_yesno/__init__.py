@@ -3,11 +3,11 @@
 from typing import Any, Literal
 
 from bioreward import _verifiers
-from bioreward._base.data import Part
-from bioreward._base.options import StrPath
-from bioreward._base.scorer import Weights
+from bioreward._task.data import Part
+from bioreward._task.options import StrPath
+from bioreward._task.scorer import Weights
 from bioreward.pubmedqa._data import PubMedQAData
-from bioreward.pubmedqa._scoring import PubMedQAScoring
+from bioreward.pubmedqa._reward import PubMedQAScoring
 from bioreward.pubmedqa._task import PUBMEDQA
 
 # verifiers v1 takes its taskset, harness and environment from `__all__`.

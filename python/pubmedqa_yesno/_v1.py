@@ -5,7 +5,7 @@ import verifiers.v1 as vf
 from bioreward._verifiers import v1
 from bioreward._verifiers.harness import LocalEnv, OneRequestHarness
 from bioreward.pubmedqa._data import PubMedQAData
-from bioreward.pubmedqa._scoring import PubMedQAScoring
+from bioreward.pubmedqa._reward import PubMedQAScoring
 from bioreward.pubmedqa._task import PUBMEDQA
 
 __all__ = ["LocalEnv", "OneRequestHarness", "PubMedQATaskset"]

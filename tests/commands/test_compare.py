@@ -1,19 +1,14 @@
 import json
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from bioreward._runs.choice import ScoringChoice
-from bioreward._runs.pairing import Examples, paired
-from bioreward._runs.reader import Reader, Reading
-from bioreward._runs.run import Run
-from bioreward._runs.scored import Grader
-from bioreward._runs.statistics import mean_interval
+from bioreward import compare_runs
+from bioreward._runs.analysis import comparison
+from bioreward._runs.analysis.statistics import mean_interval
 from bioreward.go import evaluate
-from bioreward.pubmedqa._task import PUBMEDQA
 from rollouts import go_row, go_run, label_row, label_run, mostly_right, skilled
 from support import BP, GOLD, MF, close_to, real_ontology_files, reply_of, write_jsonl
 
@@ -55,14 +50,9 @@ def test_students_interval(count):
 
 
 @pytest.mark.extended
-def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path):
+def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path, monkeypatch):
     """Easy questions get more rollouts in A and fewer in B, which misleads a mean of rollouts."""
-    grader = Grader(PUBMEDQA, ScoringChoice((), {}), free_text=False)
-
-    def read(rows):
-        reader = Reader([Path(write_jsonl(tmp_path / "run.jsonl", rows))], Reading())
-        return Examples(Run(reader, grader), on_progress=lambda count: None)
-
+    monkeypatch.setattr(comparison, "RESAMPLES", 0)
     random, covered, trials = np.random.default_rng(0), 0, 1000
     for _ in range(trials):
         ease = random.uniform(size=40)
@@ -77,8 +67,8 @@ def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path):
                 (0.3 + 0.6 * ease, 4 - (4 * ease).astype(int)),
             ]
         ]
-        pairs = paired(*map(read, runs))
-        low, high = mean_interval(pairs.b.reward - pairs.a.reward)
+        a, b = (write_jsonl(tmp_path / f"{n}.jsonl", rows) for n, rows in enumerate(runs))
+        low, high = compare_runs(a, b).summary["difference_interval"]
         covered += low <= 0.2 <= high
     assert 0.93 <= covered / trials <= 0.97
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bioreward._base.outputs import Outputs
+from bioreward._io.outputs import Outputs
 from support import GOLD, invented_questions, read_jsonl, reply_of, write_jsonl, write_parquet
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes and signals")

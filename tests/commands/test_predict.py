@@ -12,8 +12,8 @@ import pytest
 from aiohttp import web
 
 import bioreward
+from bioreward._predict import endpoint
 from bioreward._verifiers.scripted import chat_endpoint, chat_response, scripted_model
-from bioreward.cli import _endpoint
 from flaky import DROP, FlakyModel
 from support import CC, MF, SUMMARY, invented_questions, read_jsonl, reply_of, write_jsonl
 
@@ -163,7 +163,7 @@ def test_a_refusal_stops_at_once_and_does_not_show_the_key(predict, monkeypatch)
 
 @pytest.mark.parametrize(("count", "cause"), [(2, "gave no reply"), (200, "32 times in a row")])
 def test_a_server_that_is_down(predict, monkeypatch, count, cause):
-    monkeypatch.setattr(_endpoint, "_RETRIES", 0)
+    monkeypatch.setattr(endpoint, "_RETRIES", 0)
     model = FlakyModel(lambda model, prompt: ATP_BINDING, 503)
     with model.serving() as url:
         data = fasta(*("M" + "A" * length for length in range(count)))

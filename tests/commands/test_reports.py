@@ -70,7 +70,7 @@ def test_the_page_leads_with_the_model_the_verdict_and_the_findings(cli):
         summary["findings"][0]["message"],
         "Rollouts by reward",
     ]
-    in_order += [TASKS["bioreason-go-rl"].meanings["go_f1_mean"], "P0 Kinase 0, Mouse"]
+    in_order += [TASKS["bioreason-go-rl"].presentation.meanings["go_f1_mean"], "P0 Kinase 0, Mouse"]
     assert re.search(".*".join(map(re.escape, in_order)), text)
     assert "open" not in Page("out.html").attributes
     assert "go_repeat_count" not in text
@@ -78,7 +78,7 @@ def test_the_page_leads_with_the_model_the_verdict_and_the_findings(cli):
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_every_metric_is_explained(task):
-    assert set(task.metrics) <= set(task.meanings)
+    assert set(task.metrics) <= set(task.presentation.meanings)
 
 
 def test_the_examples_are_distinct_and_from_both_ends(cli):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from support import (
 )
 
 CASES = ROOT / "tests/cases/rollouts"
+SHORT = ["--propagate", "--ontology", "sample"]
 FORMATS = ["jsonl", "csv", "tsv", "parquet"]
 
 
@@ -59,6 +61,16 @@ def write_table(path, rows):
         ("bioreason-result.json", [], [1]),
         ("prose.jsonl", [], [0]),
         ("stop-string.jsonl", [], [0]),
+        ("table-in-a-reply.csv", [], [1.2, 1.2]),
+        ("reply-like-messages.jsonl", [], [1.2]),
+        ("ids.jsonl", ["--gold", CASES / "gold.json.gz"], [1.2]),
+        ("long-replies.jsonl", ["--gold", CASES / "gold-terms.tsv", *SHORT], [1]),
+        ("by-aspect", ["--free-text", *SHORT], [0.9, 0.9]),
+        (
+            "inspect-log.json",
+            ["--column", "completion=output.choices.0.message", "--column", "answer=target"],
+            [1.2, 0.2],
+        ),
         ("lm-eval.jsonl", ["--column", "completion=resps.0.0", "--column", "answer=target"], [1.2]),
     ],
 )
@@ -140,6 +152,61 @@ def test_gold_is_joined_by_id(cli, name, text):
     assert (row["id"], row["reward"]) == ("100", 1.2)
 
 
+GAF_LINE = "UniProtKB\tX1\tx\t{}\t{}\tPMID:1\t{}\t\tC\t\t\tprotein\ttaxon:1\t20250101\tLab\t\t\n"
+GO_GOLD = {
+    "gold.gaf": GAF_LINE.format("located_in", "GO:0005829", "IDA")
+    + GAF_LINE.format("located_in", "GO:0005634", "IEA")
+    + GAF_LINE.format("NOT|located_in", "GO:0005634", "IDA"),
+    "no-header.tsv": "X1\tGO:0005829\nX2\tGO:0005634\n",
+    "uniprot.tsv": "Entry\tGene Ontology (cellular component)\nX1\tcytosol [GO:0005829]\nX2\t\n",
+    "uniprot-mixed.tsv": "Entry\tGene Ontology IDs\nX1\tGO:0005829; GO:0005737\n",
+    "a-term-a-row.csv": "protein_id,go_cc\nX1,GO:0005829\nX2,GO:0005634\nX1,GO:0005737\n",
+    "plain-id.csv": "id,go_cc\nX1,GO:0005829\n",
+    "by-id.json": '{"X1": {"cellular_component": ["GO:0005829"]}}',
+}
+
+
+@pytest.mark.parametrize("name", GO_GOLD)
+def test_gold_may_be_any_file_that_a_load_takes(cli, name):
+    Path(name).write_text(GO_GOLD[name])
+    assert scored(cli, CASES / "long-replies.jsonl", "--gold", name, *SHORT)[0]["reward"] == 1
+
+
+def test_gold_may_be_a_saved_data_set(cli):
+    datasets.Dataset.from_list([{"pubid": 7, "final_decision": "no"}]).save_to_disk("gold")
+    assert scored(cli, CASES / "ids.jsonl", "--gold", "gold")[0]["reward"] == 1.2
+
+
+@pytest.mark.filterwarnings("default")
+def test_gold_without_ancestors_warns_as_a_load_does(cli):
+    flags = [CASES / "long-replies.jsonl", "--gold", CASES / "gold-leaves.tsv"]
+    assert "gold-leaves.tsv lacks ancestors" in cli("score", *flags, "--ontology", "sample").err
+    assert "lacks ancestors" not in cli("score", *flags, *SHORT).err
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ",", ";"])
+def test_weights_with_a_header(cli, delimiter):
+    Path("ia.csv").write_text((CASES / "ia-header.tsv").read_text().replace("\t", delimiter))
+    flags = ["--gold", CASES / "gold-leaves.tsv", *SHORT, "--ia", "ia.csv"]
+    assert (
+        scored(cli, CASES / "long-replies.jsonl", *flags)[0]["metrics"]["go_cafa_f1_weighted"] == 1
+    )
+
+
+def test_each_aspect_that_was_asked_for_alone_is_an_example(cli):
+    flags = ["--free-text", *SHORT, "--json"]
+    assert cli("compare", CASES / "by-aspect", CASES / "by-aspect", *flags).json()["examples"] == 2
+    gold = {"protein_id": "X1", "go_mf": terms(5524), "go_cc": terms(5829)}
+    joined = cli("score", CASES / "by-aspect", "--gold", write_jsonl("g.jsonl", [gold]), *flags)
+    assert joined.json()["reward"] == 0.9
+
+
+def test_a_document_that_is_repeated_is_one_example(cli):
+    flags = ["--column", "completion=resps.0.0", "--column", "answer=target"]
+    summary, _ = scored(cli, CASES / "repeated-docs.jsonl", *flags)
+    assert (summary["count"], summary["examples"], summary["accuracy_interval"]) == (8, 4, None)
+
+
 def test_gold_brings_its_candidates_and_overrides_the_rows_own(cli):
     gold = {"protein_id": "X1", "go_bp": GOLD[BP], "go_pred": f"Biological Process: {GOLD[BP][0]}"}
     summary, _ = scored(
@@ -167,6 +234,7 @@ def test_gold_brings_its_candidates_and_overrides_the_rows_own(cli):
         ([*BATCH, "--gold", "twice.csv"], ["twice.csv, line 3", "other gold in an earlier row"]),
         ([*BATCH, "--gold", "other.csv"], ["other.csv has no answer", "found: text, label"]),
         ([CASES / "float-id.csv", "--gold", "gold.csv", "-o", "gold.csv"], ["a path of their own"]),
+        ([CASES / "step-a-line.jsonl", "--column", "answer=solution"], ["holds several rollouts"]),
         (["other.csv", "./other.csv"], ["given twice"]),
         (["later.jsonl"], ["stored format 3 needs a later release"]),
         (["stranger.jsonl"], ["is for gsm8k", "--environment"]),
@@ -226,16 +294,27 @@ def test_messages_saved_as_text(cli, suffix):
         [{"speaker": "bot", "text": TEXT}],
         [{"role": "bot", "content": TEXT}],
         [{"role": "assistant", "text": TEXT}],
-        json.dumps([{"role": "assistant", "text": TEXT}]),
-        json.dumps(SHAPES[0])[:-9],
-        f"[AssistantMessage(role='assistant', content={TEXT!r})]",
-        "[{'role': 'user', 'content': 'a'}\n ...\n {'role': 'assistant', 'content': 'b'}]",
         {"choices": [TEXT]},
     ],
 )
 def test_a_shape_that_cannot_be_read_is_an_error(cli, completion):
     rows = [label_row("no"), {"completion": completion, "answer": "no"}]
     assert "run.jsonl, line 2: " in cli("score", write_jsonl("run.jsonl", rows)).error()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps([{"role": "assistant", "text": TEXT}]),
+        json.dumps(SHAPES[0])[:-9],
+        f"[AssistantMessage(role='assistant', content={TEXT!r})]",
+        "[{'role': 'user', 'content': 'a'}\n ...\n {'role': 'assistant', 'content': 'b'}]",
+    ],
+)
+def test_text_that_only_looks_like_messages_is_the_models_own(cli, caplog, text):
+    rows = [label_row("no"), *[{"completion": text, "answer": "no"}] * 3]
+    assert scored(cli, write_jsonl("run.jsonl", rows))[1][1]["completion"] == text
+    assert re.search("run.jsonl, line 2: .*model's own text .and in 2 more rows", caplog.text)
 
 
 def test_what_a_model_wrote_is_left_as_it_is(cli):
@@ -376,6 +455,40 @@ def test_a_folder_of_bioreason_pros_results(cli):
     Path("evals/summary.json").write_text("{}")
     summary = cli("score", "evals", "--json").json()
     assert [summary[key] for key in ("count", "groups", "failed", "reward")] == [3, 1, 1, 1]
+
+
+def test_a_batch_that_trl_logs_again_counts_once_at_its_first_step(cli):
+    def batch(step, label):
+        rows = [label_row(label, prompt=f"Q{n}", advantage=0.0, other=math.nan) for n in range(2)]
+        write_parquet(Path(f"run/completions_{step}.parquet"), [r | {"step": step} for r in rows])
+
+    for step, label in enumerate(["no", "no", "no", "yes", "yes", "no"], 1):
+        batch(step, label)
+    steps = cli("score", "run", "--json").json()["steps"]
+    assert [(each["step"], each["count"]) for each in steps] == [(1, 2), (4, 2), (6, 2)]
+
+
+def test_a_step_that_is_no_number_is_passed_over_with_a_warning(cli, caplog):
+    rows = [label_row("no", step=step) for step in (1, "", "warm-up", None)]
+    assert [row["step"] for row in scored(cli, write_jsonl("run.jsonl", rows))[1]] == [
+        1,
+        *[None] * 3,
+    ]
+    assert caplog.messages == [
+        "run.jsonl, line 3: the step is not a whole number, so it is passed over"
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["lab/pubmedqa-yesno@1.2.0", "lab/pubmedqa_yesno", "x+a/pubmedqa-yesno@1"]
+)
+def test_an_environment_may_have_an_owner_and_a_version(cli, caplog, name):
+    rows = [episode(RIGHT) | {"env": {"id": each}} for each in (name, "lab/gsm8k@1")]
+    for chosen in ("pubmedqa-yesno", name):
+        summary, _ = scored(cli, write_jsonl("run.jsonl", rows), "--environment", chosen)
+        assert summary["count"] == 1
+    assert scored(cli, write_jsonl("run.jsonl", rows[:1]))[0]["reward"] == 1.2
+    assert "going by their gold" not in caplog.text
 
 
 def test_a_folder_of_shards(cli):

@@ -80,6 +80,7 @@ def test_the_pubmedqa_submission(cli, caplog):
     for warning in (
         "leaves out 1 later",
         "1 question(s) have no label",
+        "as a fourth class, and so print a macro-F1 a quarter below ours",
         "not exactly the official",
     ):
         assert warning in caplog.text

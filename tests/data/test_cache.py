@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from bioreward import go, pubmedqa
-from bioreward._readers import cache, sources
-from bioreward.go._data import GoData
+from bioreward._io import sources
+from bioreward._task.loading import cache
+from bioreward.go._data.options import GoData
 from support import MF, invented_questions, terms, write_jsonl, write_parquet, write_pubmedqa_hub
 
 GO_PRED = "Molecular Function: GO:0005488, GO:0005524"
@@ -59,7 +60,7 @@ def test_a_second_load_reads_no_rows_and_says_the_same(name, caplog, monkeypatch
 
     first = load()
     assert "dropped 1 of 600 rows" in caplog.text
-    monkeypatch.delattr(sources, "read_chunks")
+    monkeypatch.delattr(sources, "read_records")
     assert load() == first
 
 
@@ -155,7 +156,7 @@ def test_a_cache_that_cannot_be_written_is_no_error(name, folder, monkeypatch, c
 def test_many_workers_share_one_entry_and_one_fingerprint(name, folder):
     code = """
 import sys, bioreward
-from bioreward._readers import cache
+from bioreward._task.loading import cache
 cache._WORTH_KEEPING_BYTES = 0
 loads = [bioreward.go.load_examples(dataset_name=name) for name in (sys.argv[1], "sample")]
 print([[len(each), each._fingerprint, each.map(dict).cache_files] for each in loads])

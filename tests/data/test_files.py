@@ -50,6 +50,8 @@ SAVED = {
     "numpy-list.csv": with_gold("['GO:0000001'\n 'GO:0000002']"),
     "commas.csv": with_gold("GO:0000001,GO:0000002"),
     "semicolon-ids.csv": with_gold("GO:0000001; GO:0000002;"),
+    "utf32.csv": CSV.encode("utf-32"),
+    "unpacked-by-a-browser.csv.gz": CSV,
     "zipped.csv.gz": gzip.compress(CSV.encode("cp1252")),
     "zipped.jsonl.gz": gzip.compress(JSONL.encode()),
     "utf16.jsonl": JSONL.replace("\n", "\r\n\r\n").encode("utf-16"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bioreward
 from bioreward.go import load_examples
-from bioreward.go._candidates import fit_candidates
+from bioreward.go._prompt.candidates import fit_candidates
 from support import ASPECTS, BP, CC, MF, read_jsonl, terms, write_jsonl
 
 PROTEIN = {

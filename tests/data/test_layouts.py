@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bioreward import go, pubmedqa
-from bioreward._readers.literals import parse_literal
+from bioreward._io.literals import parse_literal
 from bioreward.pubmedqa._data import PubMedQAData
 from support import MF, ROOT, invented_questions, terms, write_jsonl
 

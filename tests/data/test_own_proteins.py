@@ -9,9 +9,9 @@ import pytest
 
 from bioreward import Ontology
 from bioreward.go import load_examples
-from bioreward.go._annotations import CAFA_EVIDENCE_CODES, EVIDENCE_CODES
-from bioreward.go._data import GoData
-from bioreward.go._rows import ROOTS
+from bioreward.go._data.annotations import CAFA_EVIDENCE_CODES, EVIDENCE_CODES
+from bioreward.go._data.options import GoData
+from bioreward.go._data.rows import ROOTS
 from support import ASPECTS, BP, CC, MF, ROOT, terms, write_jsonl, write_parquet
 
 CASES = ROOT / "tests" / "cases" / "data"

@@ -4,17 +4,19 @@ import gzip
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from bioreward._readers import lines
-from bioreward._readers.files import read_records
-from bioreward._readers.limits import MAX_CELL_CHARS, MAX_DOCUMENT_BYTES, MAX_ROW_BYTES
-from bioreward._readers.records import Needs
-from bioreward.go._data import GoData
+from bioreward._io import lines
+from bioreward._io.files import read_records
+from bioreward._io.limits import MAX_CELL_CHARS, MAX_DOCUMENT_BYTES, MAX_ROW_BYTES
+from bioreward._io.records import RequiredColumns
+from bioreward.go._data.options import GoData
 from support import terms, write_jsonl, write_parquet
 
 
 def read(path):
-    records = read_records(path, Needs(("a",)))
+    records = read_records(path, RequiredColumns([("a",)]))
     return [str(each) if isinstance(each, ValueError) else each[1:] for each in records]
 
 
@@ -54,6 +56,18 @@ def test_where_a_block_ends_does_not_matter(tmp_path, monkeypatch, encoding, blo
 def test_json_lines_are_read_as_json_reads_them(tmp_path, value):
     (tmp_path / "t.jsonl").write_text(f'{{"a": {value}}}\n')
     assert repr(read(tmp_path / "t.jsonl")) == repr([("line 1", {"a": json.loads(value)})])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_the_only_accent_may_be_far_into_the_file(tmp_path, encoding):
+    (tmp_path / "t.csv").write_bytes(("a,b\n" + f"1,{'x' * 9999}\n" * 200 + "é,2").encode(encoding))
+    assert read(tmp_path / "t.csv")[-1] == ("line 202", {"a": "é", "b": "2"})
+
+
+@given(st.text(st.characters(exclude_characters="\r\0\ufeff", exclude_categories=["Cs"])))
+def test_valid_utf8_is_always_read_as_utf8(tmp_path, text):
+    (tmp_path / "t.txt").write_bytes(f"{text}\n".encode())
+    assert list(lines.read_lines(tmp_path / "t.txt")) == text.split("\n")
 
 
 def test_zstd_in_several_frames(tmp_path):

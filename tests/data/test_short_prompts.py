@@ -5,8 +5,8 @@ import json
 import pytest
 
 from bioreward import Ontology, go, pubmedqa
-from bioreward.go._data import GoData
-from bioreward.go._prompt import shown_location
+from bioreward.go._data.options import GoData
+from bioreward.go._prompt.text import shown_location
 from bioreward.pubmedqa._data import PubMedQAData
 from support import ASPECTS, MF, invented_questions, terms, write_jsonl
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bioreward import GoScorer, PubMedQAScorer
-from bioreward.go._scorer import FreeTextScorer
+from bioreward.go._reward.scorer import FreeTextScorer
 from support import BP, CC, GOLD, MF, reply_of, terms
 
 STRICT = reply_of(GOLD)
@@ -62,8 +62,6 @@ def test_reading_without_gold():
     replies = [reply_of(GOLD), reply_of({}), "<think>" + STRICT, "No idea."]
     statuses = ["ok", "no_terms", "unfinished_reasoning", "no_answer"]
     assert list(map(GoScorer()._status, replies)) == statuses
-    assert PubMedQAScorer()._status("<answer>No.</answer>") == "ok"
-    assert PubMedQAScorer()._status("<answer>?</answer>") == "loose_format"
 
 
 def test_free_text_grades_each_id_in_its_own_aspect(obo):

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bioreward import GoScorer, PubMedQAScorer
-from bioreward._base.scorer import after_reasoning
 from bioreward._native import read_reply
+from bioreward._task.scorer import after_reasoning
 from strategies import joined
 from support import GOLD, agreed_score, reply_of
 

@@ -1,1 +1,1 @@
-"""Saved rollouts: reading them, summing them up, and the report."""
+"""Saved rollouts. A run flows one way: read, score, analysis, and then write or report."""

@@ -7,10 +7,10 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Any, Literal, TypeAlias, get_args
 
-from bioreward._base.data import PARTS, Data, Part
-from bioreward._base.options import check_choice
-from bioreward._base.scoring import Scoring
-from bioreward._base.task import AnyTask
+from bioreward._task.data import PARTS, Data, Part
+from bioreward._task.options import check_choice
+from bioreward._task.scoring import Scoring
+from bioreward._task.task import AnyTask
 
 Api: TypeAlias = Literal["auto", "classic", "v1"]
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import verifiers
 
-from bioreward._base.data import Data, Part
-from bioreward._base.scorer import STATUS_METRICS, Reply, Scorer, logged_columns, logged_metrics
-from bioreward._base.scoring import Scoring
+from bioreward._task.data import Data, Part
+from bioreward._task.scorer import STATUS_METRICS, Reply, Scorer, logged_columns, logged_metrics
+from bioreward._task.scoring import Scoring
 from bioreward._verifiers.parts import Parts
 
 # The installed release may have no classic API for a type checker to read.

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import aiohttp
 
-from bioreward._base.log import logger
+from bioreward._io.log import logger
 
 # Ours, verifiers' end of it, and verifiers' own to the model. The other two are for the idle
 # connections that verifiers keeps, and for whatever else the process has open.

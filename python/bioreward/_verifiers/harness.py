@@ -12,7 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 import aiohttp
 import verifiers.v1 as vf
 
-from bioreward._base.example import chat_messages
+from bioreward._task.example import chat_messages
 from bioreward._verifiers.connections import Connections
 
 _BACKOFF_SECONDS = (0.5, 1, 2, 4, 8)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from bioreward._base.data import PARTS, Data, Part
-from bioreward._base.example import Example
-from bioreward._readers.dataset import as_dataset
+from bioreward._task.data import PARTS, Data, Part
+from bioreward._task.example import Example
+from bioreward._task.loading.dataset import as_dataset
 
 if TYPE_CHECKING:
     from datasets import Dataset

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 import verifiers.v1 as vf
 from pydantic import BaseModel, model_validator
 
-from bioreward._base.data import Data, Part
-from bioreward._base.scorer import Scorer, logged_metrics
-from bioreward._base.scoring import Scoring
-from bioreward._base.task import AnyTask
+from bioreward._task.data import Data, Part
+from bioreward._task.scorer import Scorer, logged_metrics
+from bioreward._task.scoring import Scoring
+from bioreward._task.task import AnyTask
 from bioreward._verifiers.parts import Parts
 
 
@@ -34,18 +34,22 @@ class ScoringConfig(vf.TaskConfig):
     TASK: ClassVar[AnyTask]
 
     def scorer(self) -> Any:
+        return self.built()[1]
+
+    def built(self, **changes: Any) -> tuple[Scoring, Scorer]:
+        """These options alone and their scorer, which are made once in each process."""
         options = {name: getattr(self, name) for name in self.TASK.scoring_type.model_fields}
         try:
-            return _scorer(self.TASK, json.dumps(options, default=_refuse_object))
+            return _built(self.TASK, json.dumps(options | changes, default=_refuse_object))
         except OSError as error:
             # pydantic reports only this kind as a fault in the config.
             raise ValueError(error) from None
 
 
 @lru_cache(maxsize=32)
-def _scorer(task: AnyTask, options: str) -> Scorer:
-    scorer: Scorer = task.scoring_type.checked(**json.loads(options)).scorer()
-    return scorer
+def _built(task: AnyTask, options: str) -> tuple[Scoring, Scorer]:
+    scoring = task.scoring_type.checked(**json.loads(options))
+    return scoring, scoring.scorer()
 
 
 def _refuse_object(value: object) -> None:
@@ -112,8 +116,7 @@ class ScoredTask(vf.Task[ExampleData, vf.State, ScoringConfigT]):
         """Whether a well-formed reply made from gold gets full marks."""
         task, gold = self.config.TASK, self.data.answer
         # Under the usual weights: the user's own need not add up to what is possible.
-        scoring = task.scoring_type.within(self.config).model_copy(update={"reward_weights": None})
-        scorer = scoring.scorer()
+        scoring, scorer = self.config.built(reward_weights=None)
         score = scorer.score(f"</think>{task.perfect_reply(gold, scoring)}", gold)
         return score.status == "ok" and math.isclose(score.reward, sum(scorer.weights.values()))
 

@@ -12,8 +12,9 @@ from functools import cache, partial
 
 import click
 
-from bioreward._base.text import printable, shortened
+from bioreward._io.escaping import printable, shortened
 from bioreward._native import __version__
+from bioreward._task.options import UsageError
 from bioreward.cli import _audit, _compare, _demo, _explain, _export, _predict, _score
 from bioreward.cli._task_commands import for_each_task, with_scoring
 
@@ -65,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return error.exit_code
         except (ValueError, OSError) as error:
             _complain("error", error)
-            return 1
+            return 2 if isinstance(error, UsageError) else 1
         except click.Abort:
             return 130
 

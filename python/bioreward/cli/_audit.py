@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import click
 
-from bioreward._base.data import Data, Part
-from bioreward._base.example import Example
-from bioreward._base.table import Table
-from bioreward._base.task import AnyTask
-from bioreward._runs.baselines import PERFECT, baseline_rewards, best_baseline, policies_of
-from bioreward._runs.choice import ScoringChoice
+from bioreward._task.choice import ScoringChoice
+from bioreward._task.data import Data, Part
+from bioreward._task.example import Example
+from bioreward._task.policies import PERFECT, policies_of, policy_rewards
+from bioreward._task.task import AnyTask
+from bioreward._task.text_table import TextTable
 from bioreward.cli._console import print_json, print_table
 from bioreward.cli._flags import json_option, system_prompt_option
 from bioreward.cli._token_counts import (
@@ -39,24 +40,29 @@ def audit(
     tokenizer_name: str | None,
     system_prompt: str | None,
     as_json: bool,
-    choice: ScoringChoice,
+    scoring: dict[str, Any],
 ) -> None:
     """Score policies that know nothing, to see what a model must beat."""
-    scorings = choice.scorings(task, default_profiles=task.profiles)
+    scorings = ScoringChoice.of(**scoring).scorings(task, default_profiles=task.profiles)
     tokenizer = None if tokenizer_name is None else load_tokenizer(tokenizer_name)
     examples = data.load(part)
     train = examples if part == "train" else data.load("train")
-    rewards = baseline_rewards(task, examples, train, scorings)
+    policies = policies_of(task, train, next(iter(scorings.values())))
+    scorers = {profile: each.scorer() for profile, each in scorings.items()}
+    rewards = {
+        name: {p: fmean(policy_rewards(policy, examples, scorer)) for p, scorer in scorers.items()}
+        for name, policy in policies.items()
+    }
     summary = {
         "environment": task.id,
         "part": part,
         "count": len(examples),
-        "label_shares": task.label_shares(examples),
+        "label_shares": task.presentation.label_shares(examples),
         "truncated_prompts": sum(bool(example.truncated) for example in examples),
         "truncated_fields": Counter(field for example in examples for field in example.truncated),
         "overlap": _overlap(data, train, examples if part == "eval" else None),
         "rewards": rewards,
-        "must_beat": {profile: best_baseline(rewards, profile) for profile in scorings},
+        "must_beat": {profile: _best_baseline(rewards, profile) for profile in scorings},
     }
     if tokenizer is not None:
         systems = [e.system_prompt if system_prompt is None else system_prompt for e in examples]
@@ -64,14 +70,21 @@ def audit(
         own = token_counts(tokenizer, (example.user_prompt for example in examples))
         totals = [shared[system] + count for system, count in zip(systems, own, strict=True)]
         summary["tokens"] = spreads = {PROMPTS: spread(totals)}
-        for name, policy in policies_of(task, train, next(iter(scorings.values()))).items():
-            if name in (PERFECT, *task.sized_policies):
+        for name, policy in policies.items():
+            if name in (PERFECT, *task.presentation.typical_baselines):
                 spreads[name] = spread(token_counts(tokenizer, map(policy, examples)))
         summary["length_settings"] = length_settings(spreads)
     if as_json:
         print_json(summary)
     else:
         _print_summary(summary)
+
+
+def _best_baseline(rewards: dict[str, dict[str, float]], profile: str) -> dict[str, Any]:
+    best = max(
+        (name for name in rewards if name != PERFECT), key=lambda name: rewards[name][profile]
+    )
+    return {"policy": best, "reward": rewards[best][profile]}
 
 
 def _overlap(
@@ -99,14 +112,14 @@ def _print_summary(summary: dict[str, Any]) -> None:
         click.echo(f"Train/eval overlap: not checked, as {overlap['reason']}")
     else:
         click.echo(f"Train/eval overlap: {overlap['count']:,} training examples")
-    print_table(Table.of_mappings("Mean reward", "policy", summary["rewards"]))
+    print_table(TextTable.of_mappings("Mean reward", "policy", summary["rewards"]))
     click.echo()
     for profile, best in summary["must_beat"].items():
         click.echo(
             f"Under {profile}, a trained model must beat {best['reward']:.3f} ({best['policy']})."
         )
     if "tokens" in summary:
-        print_table(Table.of_mappings("Tokens", "text", summary["tokens"]))
+        print_table(TextTable.of_mappings("Tokens", "text", summary["tokens"]))
         click.echo("\nThese settings cut none of them. Add what your model needs for reasoning.")
         for trainer, settings in summary["length_settings"].items():
             listed = " ".join(f"{name}={value}" for name, value in settings.items())

@@ -1,17 +1,17 @@
-"""Results on stdout, progress on stderr. No text is ever read as markup."""
+"""Results on stdout. No text is ever read as markup."""
 
 import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from bioreward._base.table import Table
-from bioreward._base.text import printable
+from bioreward._io.escaping import printable
+from bioreward._task.diagnostics import Finding
+from bioreward._task.text_table import TextTable
 
 _TEXT_WIDTH = 100
 
@@ -29,14 +29,14 @@ def print_text(text: str, indent: str = "") -> None:
     click.echo(textwrap.indent(text, indent))
 
 
-def print_findings(title: str, findings: Sequence[Mapping[str, str]]) -> None:
+def print_findings(title: str, findings: Sequence[Finding]) -> None:
     click.secho(f"\n{title}{'' if findings else ': none'}", bold=True)
     for finding in findings:
         click.secho(f" {finding['code']}", fg="yellow")
         print_text(finding["message"], indent="   ")
 
 
-def print_table(table: Table) -> None:
+def print_table(table: TextTable) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column
@@ -54,23 +54,3 @@ def print_table(table: Table) -> None:
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     console.print(f"\n{table.title}", style="bold")
     console.print(drawn)
-
-
-@contextmanager
-def progress(what: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Yields a function that counts items as done. Shows nothing unless stderr is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda count: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-    with Progress(
-        BarColumn(),
-        "{task.completed:,.0f} {task.description}",
-        TimeElapsedColumn(),
-        console=Console(stderr=True),
-        transient=True,
-    ) as bar:
-        task = bar.add_task(what, total=total)
-        yield lambda count: bar.advance(task, count)

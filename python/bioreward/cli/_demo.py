@@ -6,22 +6,49 @@ from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-from bioreward._base.example import Example
-from bioreward._base.log import logger
-from bioreward._base.outputs import Outputs
-from bioreward._base.table import Table
-from bioreward._base.task import AnyTask, Policy
-from bioreward._readers.locate import SAMPLE
+from bioreward._io.locate import SAMPLE
+from bioreward._io.log import logger
+from bioreward._io.outputs import Outputs
 from bioreward._registry import TASKS
-from bioreward._runs.baselines import PERFECT, policies_of
+from bioreward._task.example import Example
+from bioreward._task.policies import PERFECT, policies_of
+from bioreward._task.task import AnyTask, Policy
+from bioreward._task.text_table import TextTable
 from bioreward.cli._console import print_table
 from bioreward.cli._flags import UserPath
 
 _ROLLOUTS_EACH = 4
+
+
+class _Plan(NamedTuple):
+    """What the demo shows of one task."""
+
+    file_name: str
+    policies: tuple[str, str]
+    """The obvious guess, and a poor one."""
+    metrics: tuple[str, ...]
+    short_answers: Mapping[str, Any]
+    """The arguments with which it also shows shorter answers."""
+
+
+_PLANS = {
+    "bioreason-go-rl": _Plan(
+        "go",
+        ("copied candidates", "roots only"),
+        ("go_f1_mean", "go_ted_score", "json_format_score"),
+        {"propagate": True, "ontology": SAMPLE},
+    ),
+    "pubmedqa-yesno": _Plan(
+        "pubmedqa",
+        ("always yes", "always maybe"),
+        ("correct_label", "format_reward", "answered_yes"),
+        {},
+    ),
+}
 
 
 @click.command()
@@ -41,8 +68,8 @@ def demo(output: Path | None) -> None:
         saved = [] if output is None else _save_runs(output)
         release = version("verifiers")
         click.echo(f"Scripted policies on invented samples, run by verifiers {release}.")
-        for task in TASKS.values():
-            print_table(_table_of(task))
+        for env_id, plan in _PLANS.items():
+            print_table(_table_of(TASKS[env_id], plan))
     finally:
         logger.setLevel(level)
     if saved:
@@ -53,22 +80,22 @@ class _Sample:
     """A task's sample under some of the arguments of `load_environment`, and policies for it."""
 
     def __init__(self, task: AnyTask, options: Mapping[str, Any]) -> None:
-        self.task, self.options = task, options
+        self.task, self.options, self.plan = task, options, _PLANS[task.id]
         self.data = task.data_type.checked(dataset_name=SAMPLE, **options)
         self.examples: list[Example] = list(self.data.load("train"))
         self.policies = policies_of(task, self.examples, task.scoring_type.checked(**options))
 
 
-def _table_of(task: AnyTask) -> Table:
+def _table_of(task: AnyTask, plan: _Plan) -> TextTable:
     sample = _Sample(task, {})
-    shown = {name: sample.policies[name] for name in (PERFECT, *task.demo_policies)}
+    shown = {name: sample.policies[name] for name in (PERFECT, *plan.policies)}
     shown["cut-off reasoning"] = lambda example: f"<think>A draft: {shown[PERFECT](example)}"
     rows = _roll_out(sample, shown)
-    if task.demo_short_answers:
-        short = _Sample(task, task.demo_short_answers)
-        names = (PERFECT, *task.sized_policies)
+    if plan.short_answers:
+        short = _Sample(task, plan.short_answers)
+        names = (PERFECT, *task.presentation.typical_baselines)
         rows |= _roll_out(short, {f"{name}, short": short.policies[name] for name in names})
-    return Table.of_mappings(f"{task.id}: {len(sample.examples)} examples", "policy", rows)
+    return TextTable.of_mappings(f"{task.id}: {len(sample.examples)} examples", "policy", rows)
 
 
 def _roll_out(sample: _Sample, policies: Mapping[str, Policy]) -> dict[str, dict[str, float]]:
@@ -86,7 +113,7 @@ def _roll_out(sample: _Sample, policies: Mapping[str, Policy]) -> dict[str, dict
             graded = asyncio.run(run_rollouts(env, base_url, model=name))
             rows[name] = {
                 "reward": fmean(each.reward for each in graded),
-                **{m: fmean(each.metrics[m] for each in graded) for m in sample.task.demo_metrics},
+                **{m: fmean(each.metrics[m] for each in graded) for m in sample.plan.metrics},
                 "characters": round(fmean(len(policy(each)) for each in sample.examples)),
             }
     return rows
@@ -96,10 +123,10 @@ def _save_runs(folder: Path) -> list[str]:
     names = []
     with Outputs() as outputs:
         outputs.make_folder(folder)
-        for task in TASKS.values():
-            sample = _Sample(task, task.demo_short_answers or {})
+        for env_id, plan in _PLANS.items():
+            sample = _Sample(TASKS[env_id], plan.short_answers)
             for stage in ("before", "after"):
-                names.append(f"{_short_name(task)}-{stage}.jsonl")
+                names.append(f"{plan.file_name}-{stage}.jsonl")
                 lines = (json.dumps(row) + "\n" for row in _scripted_run(sample, stage))
                 outputs.stage(folder / names[-1]).write_text("".join(lines), encoding="utf-8")
     return names
@@ -109,7 +136,7 @@ def _scripted_run(sample: _Sample, stage: str) -> Iterator[dict[str, Any]]:
     """What training a small model looks like: it learns the format and the obvious guess."""
     chance = random.Random(0)
     for example in sample.examples:
-        obvious, poor = (sample.policies[name](example) for name in sample.task.demo_policies)
+        obvious, poor = (sample.policies[name](example) for name in sample.plan.policies)
         cut_off = obvious[: len(obvious) * 3 // 4]
         replies = {
             "before": [f"Here is my answer: {obvious}", poor, cut_off, "I cannot tell."],
@@ -126,8 +153,3 @@ def _scripted_run(sample: _Sample, stage: str) -> Iterator[dict[str, Any]]:
                 "answer": example.gold,
                 "info": example.info,
             }
-
-
-def _short_name(task: AnyTask) -> str:
-    """Such as "go": shorter to type than the environment's ID."""
-    return type(task).__name__.lower()

@@ -2,39 +2,26 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
-from bioreward._runs.choice import ScoringChoice
-from bioreward._runs.reader import Reader, Reading
 from bioreward.cli._console import print_json
-from bioreward.cli._flags import json_option
-from bioreward.cli._reading import RUN_PATH, with_reading
+from bioreward.cli._flags import INPUT_PATH, json_option, reading_options
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=RUN_PATH)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT_PATH)
 @click.option("--row", type=int, help="Which row, counting from 1.  [default: the first]")
 @json_option
-@with_reading
+@reading_options
 def explain(
-    paths: tuple[Path, ...],
-    row: int | None,
-    as_json: bool,
-    reading: Reading,
-    free_text: bool,
-    choice: ScoringChoice,
+    paths: tuple[Path, ...], row: int | None, as_json: bool, scoring: dict[str, Any], **flags: Any
 ) -> None:
     """Show why one saved rollout earned its reward. It reads what `score` reads."""
-    from bioreward._runs.scored import Grader
+    from bioreward._runs.api import explain_row
 
-    reader = Reader(paths, reading)
-    task, rollout = reader.find(row)
-    grader = Grader(task, choice, free_text=free_text)
-    if len(grader.scorers) > 1:
-        raise click.UsageError("explain takes one --profile, or --reward-weights")
-    grader.check_settings([rollout.row], [rollout.info])
-    explanation = grader.scorer.explain(rollout.as_scored(), rollout.gold)
+    rollout, explanation = explain_row(paths, row, **flags, **scoring)
     if as_json:
         own = {name: getattr(rollout, name) for name in ("row", "id", "step", "gold", "failed")}
         print_json(own | {"notes": rollout.notes()} | asdict(explanation))

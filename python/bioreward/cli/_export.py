@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from bioreward._base.data import Data, Part
-from bioreward._base.outputs import Outputs
-from bioreward._base.task import AnyTask
-from bioreward._readers.dataset import as_dataset
+from bioreward._io.outputs import Outputs
 from bioreward._registry import TASKS
+from bioreward._task.data import Data, Part
+from bioreward._task.loading.dataset import as_dataset
+from bioreward._task.task import AnyTask
 from bioreward.cli._flags import OUTPUT_FILE, system_prompt_option
 
 _TARGETS = "; ".join(f"{' or '.join(t.data_type.TARGETS)} for {t.id}" for t in TASKS.values())

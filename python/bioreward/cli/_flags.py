@@ -1,6 +1,7 @@
 """Flags that several commands share, and flags that are derived from a task's options."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -8,9 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
-from bioreward._base.options import NAMES_AN_INPUT, Options
-from bioreward._base.task import AnyTask
-from bioreward._registry import TASKS
+from bioreward._task.options import NAMES_AN_INPUT, Options
 
 
 class UserPath(click.Path):
@@ -35,27 +34,39 @@ class _JsonObject(click.ParamType[dict[str, Any]]):
         return parsed
 
 
-def _task_named(context: click.Context, _: click.Parameter, name: str | None) -> AnyTask | None:
-    if name is None:
-        return None
-    if (task := TASKS.get(name.replace("_", "-"))) is None:
-        raise click.BadParameter(f"{name!r} is not one of {', '.join(TASKS)}")
-    return task
-
-
 JSON_OBJECT = _JsonObject()
-INPUT_FILE = UserPath(exists=True, dir_okay=False)
+INPUT_PATH = UserPath(exists=True)
 OUTPUT_FILE = UserPath(dir_okay=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
-environment_option = click.option(
-    "--environment",
-    "task",
-    metavar="ENV",
-    callback=_task_named,
-    help="Read this environment's rollouts, and leave out any others.",
-)
 system_prompt_option = click.option("--system-prompt", help="Replaces the instructions.")
+report_option = click.option("--report", type=OUTPUT_FILE, help="Write a self-contained HTML page.")
+skip_bad_option = click.option("--skip-bad", is_flag=True, help="Count broken rows and go on.")
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags that say how saved rollouts are read."""
+    for option in [
+        click.option(
+            "--free-text",
+            is_flag=True,
+            help="Grade what a reply names anywhere, with no format credit. For evaluation only.",
+        ),
+        click.option("--gold", type=INPUT_PATH, help="Gold, to be joined to the rollouts by ID."),
+        click.option(
+            "--column",
+            metavar="NAME=PATH",
+            multiple=True,
+            help="Where a column is in your rows, as in completion=choices.0.text; may repeat.",
+        ),
+        click.option(
+            "--environment",
+            metavar="ENV",
+            help="Read this environment's rollouts, and leave out any others.",
+        ),
+    ]:
+        command = option(command)
+    return command
 
 
 def flags_of(options: type[Options]) -> dict[str, click.Option]:

@@ -1,35 +1,17 @@
 """`bioreward predict`."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import click
 
-from bioreward._base.data import Data, Part
-from bioreward._base.example import Example
-from bioreward._base.log import logger
-from bioreward._base.outputs import Outputs
-from bioreward._base.predictions import Predictions
-from bioreward._base.task import AnyTask
-from bioreward._runs.choice import ScoringChoice
-from bioreward.cli import _reply_log
-from bioreward.cli._console import progress
+from bioreward._io.log import logger
+from bioreward._task.choice import ScoringChoice
+from bioreward._task.data import Data, Part
+from bioreward._task.task import AnyTask
 from bioreward.cli._flags import JSON_OBJECT, OUTPUT_FILE, system_prompt_option
-from bioreward.cli._reply_log import Row
-
-if TYPE_CHECKING:
-    from bioreward.cli._endpoint import Endpoint, Response
-
-_WHY_UNUSABLE = {
-    "no_answer": "the reply holds no answer",
-    "no_terms": "the answer names no term",
-    "unfinished_reasoning": "the reasoning never ends",
-    "too_long": "the reply is too long to read",
-}
 
 
 def _checked_url(context: click.Context, _: click.Parameter, url: str) -> str:
@@ -88,7 +70,7 @@ def predict(
     task: AnyTask,
     data: Data,
     part: Part | None,
-    choice: ScoringChoice,
+    scoring: dict[str, Any],
     base_url: str,
     model: str,
     api_key: str | None,
@@ -102,95 +84,15 @@ def predict(
     The rows need no gold. Replies are saved beside the table as they arrive, so running the
     command again resumes it.
     """
-    from bioreward._runs.table_file import check_table_name, table_file
-    from bioreward.cli._endpoint import Endpoint
+    from bioreward._predict import run
+    from bioreward._predict.endpoint import Endpoint
 
-    [scoring] = choice.scorings(task, default_profiles=()).values()
-    table, log = _Table(task.predictions(scoring)), output.with_suffix(".replies.jsonl")
-    # Checked now and opened last, so that a run that is killed leaves nothing but its log.
-    outputs = Outputs([*data.inputs(), *scoring.inputs()])
-    check_table_name(output)
-    if outputs.check(output) == outputs.check(log):
-        raise ValueError(f"{output} and {log} each need a path of their own")
-
-    request = {"environment": task.id, "model": model, "sampling": sampling}
-    questions = _Questions(data.questions(part), system_prompt, request)
+    [chosen] = ScoringChoice.of(**scoring).scorings(task, default_profiles=()).values()
     endpoint = Endpoint(base_url, model, api_key, sampling, concurrency)
-    for row in _reply_log.resume(log, questions.row):
-        table.add(row)
-    if table.rows:
-        logger.info("%s: resuming after %d of %d replies", log, len(table.rows), len(questions.ids))
-    _ask_the_rest(endpoint, questions, table, log)
-
-    types = dict.fromkeys(table.names, str)
-    with outputs, table_file(output, outputs, types, keep_originals=False) as write:
-        write(table.columns(questions.ids))
+    table = run.predict(task, data, part, chosen, system_prompt, endpoint, output)
     click.echo(
         f"wrote {output}: {table.outcomes['answered']:,} of {len(table.rows):,} have an answer"
     )
-    click.echo(f"the replies are in {log}")
+    click.echo(f"the replies are in {run.log_path(output)}")
     if failed := table.outcomes["failed"]:
         logger.warning("%d request(s) failed; run the command again to retry them", failed)
-
-
-class _Questions:
-    def __init__(
-        self, examples: Sequence[Example], system_prompt: str | None, request: Row
-    ) -> None:
-        self._examples, self._system_prompt, self._request = examples, system_prompt, request
-        self.ids = {example.info["id"]: place for place, example in enumerate(examples)}
-
-    def row(self, example_id: str) -> Row | None:
-        """A rollout that lacks only its reply; None if no example has that ID."""
-        if example_id not in self.ids:
-            return None
-        example = self._examples[self.ids[example_id]]
-        prompt = example.messages(self._system_prompt)
-        gold = {"answer": example.gold} if example.gold else {}
-        return {"id": example_id, **self._request, "prompt": prompt, "info": example.info, **gold}
-
-
-class _Table:
-    def __init__(self, reader: Predictions) -> None:
-        self._reader = reader
-        self.names = (reader.id_column, *reader.columns, "problem")
-        self.rows: dict[str, list[dict[str, str]]] = {}
-        self.outcomes: Counter[str] = Counter()
-
-    def add(self, saved: Mapping[str, Any]) -> None:
-        """Every example gets at least one row, if only to say why it has no answer."""
-        status, rows = self._reader.read(saved["completion"])
-        self.outcomes["failed" if saved["error"] else "answered" if rows else "unusable"] += 1
-        if saved["error"]:
-            rows = [{"problem": f"the request failed: {saved['error']}"}]
-        elif not rows:
-            why = _WHY_UNUSABLE.get(status, "the answer cannot be read")
-            was_cut = saved.get("finish_reason") == "length"
-            rows = [{"problem": f"{why}; the token limit cut the reply" if was_cut else why}]
-        self.rows[saved["id"]] = rows
-
-    def columns(self, order: Iterable[str]) -> dict[str, list[str]]:
-        rows = list(self._in_order(order))
-        # One line for each row, so that `cut` and `grep` work on the table.
-        return {name: [" ".join(row.get(name, "").split()) for row in rows] for name in self.names}
-
-    def _in_order(self, order: Iterable[str]) -> Iterator[dict[str, str]]:
-        for example_id in order:
-            for row in self.rows[example_id]:
-                yield row | {self._reader.id_column: example_id}
-
-
-def _ask_the_rest(endpoint: "Endpoint", questions: _Questions, table: _Table, log: Path) -> None:
-    def receive(row: Row, response: "Response") -> None:
-        row |= response._asdict()
-        _reply_log.append(log, row)
-        table.add(row)
-        advance(1)
-
-    waiting = [example_id for example_id in questions.ids if example_id not in table.rows]
-    with progress("replies received", total=len(waiting)) as advance:
-        rows = filter(None, map(questions.row, waiting))
-        endpoint.ask_all(((row, row["prompt"]) for row in rows), receive)
-    if table.outcomes["failed"] == len(questions.ids):
-        [first] = table.rows[waiting[0]]
-        raise ConnectionError(f"{endpoint.base_url} gave no reply: {first['problem']}")

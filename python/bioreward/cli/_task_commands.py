@@ -8,15 +8,14 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from bioreward._base.data import PARTS, Part
-from bioreward._base.task import AnyTask
 from bioreward._registry import TASKS
-from bioreward._runs.choice import ScoringChoice
+from bioreward._task.data import PARTS, Part
+from bioreward._task.task import AnyTask
 from bioreward.cli._flags import flags_of
 
 
 def with_scoring(command: click.Command, *, without: Collection[str] = ()) -> click.Command:
-    """Adds every task's scoring flags, and hands them to the callback as `choice`."""
+    """Adds every task's scoring flags, and hands the callback the given ones as `scoring`."""
     # A command can score under several profiles at once, where an environment has one.
     profiles = click.Option(
         ["--profile", "reward_profile"], multiple=True, help="A reward profile; may repeat."
@@ -30,9 +29,8 @@ def with_scoring(command: click.Command, *, without: Collection[str] = ()) -> cl
     flags = {name: flag for name, flag in flags.items() if name not in without}
 
     def run(**values: Any) -> None:
-        given = _given(values, flags)
-        choice = ScoringChoice(given.pop("reward_profile", ()), given)
-        _call(command, choice=choice, **{n: v for n, v in values.items() if n not in flags})
+        others = {name: value for name, value in values.items() if name not in flags}
+        _call(command, scoring=_given(values, flags), **others)
 
     params = [*command.params, *flags.values()]
     return click.Command(command.name, callback=run, params=params, help=command.help)

@@ -5,28 +5,27 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from hashlib import sha256
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from xxhash import xxh3_128_hexdigest
-
-from bioreward._base.data import Data, Part
-from bioreward._base.example import Example
-from bioreward._base.options import CharLimit, Input, RowLimit, limit_of
-from bioreward._readers import notes
-from bioreward._readers.cache import cached, uncached
-from bioreward._readers.cells import Cells
-from bioreward._readers.dataset import as_dataset
-from bioreward._readers.locate import open_source
-from bioreward._readers.ready_made import is_ready_made, read_ready_made, warn_of_unused
-from bioreward._readers.sources import Layout, Source
-from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
+from bioreward._io import notes
+from bioreward._io.cells import CellReader
+from bioreward._io.locate import open_source
+from bioreward._io.sources import Schema, Source
+from bioreward._task.data import Data, Part
+from bioreward._task.example import Example
+from bioreward._task.loading.cache import cached, uncached
+from bioreward._task.loading.dataset import as_dataset
+from bioreward._task.loading.ready_made import is_ready_made, read_ready_made, warn_of_unused
+from bioreward._task.options import CharLimit, Input, RowLimit, limit_of
 from bioreward.pubmedqa._prompt import SYSTEM_PROMPT, build_prompt, end_of
+from bioreward.pubmedqa._reward import LABELS, WEIGHTS
 from bioreward.pubmedqa._rows import (
     KEY_COLUMNS,
-    LAYOUT,
     PROMPT_COLUMNS,
+    SCHEMA,
     UNLABELLED,
     plain_id,
     read_id,
@@ -69,14 +68,14 @@ class PubMedQAData(Data):
 
     def has_eval_part(self) -> bool:
         with notes.holding():
-            return not is_ready_made(self._open("train", LAYOUT))
+            return not is_ready_made(self._open("train", SCHEMA))
 
     def _load(self, part: Part) -> Sequence[Example]:
         if self.config == "pqa_unlabeled":
             raise ValueError(
                 "pqa_unlabeled has no labels to reward; use pqa_artificial or pqa_labeled"
             )
-        source = self._open(part, LAYOUT)
+        source = self._open(part, SCHEMA)
         return cached(
             lambda: self._examples(part, source, needs_gold=True),
             dict(self) | {"part": part},
@@ -95,10 +94,10 @@ class PubMedQAData(Data):
             return super()._demonstrations(part, targets, perfect_reply)
         return zip(self._load(part), cycle(map(perfect_reply, LABELS)))
 
-    def _open(self, part: Part | None, layout: Layout) -> Source:
+    def _open(self, part: Part | None, schema: Schema) -> Source:
         config = "pqa_labeled" if (part, self.holdout) == ("eval", "official") else self.config
         return open_source(
-            self.dataset_name, layout, split="train", config=config, revision=self.revision
+            self.dataset_name, schema, split="train", config=config, revision=self.revision
         )
 
     def _examples(
@@ -128,7 +127,7 @@ class PubMedQAData(Data):
     def _from_rows(
         self, part: Part | None, source: Source, *, needs_gold: bool
     ) -> Iterator[Example]:
-        cells = Cells()
+        cells = CellReader()
         ids, labels = _read_keys(source, cells, needs_pmids=self.holdout == "official")
         if needs_gold:
             _check_labels(source, labels)
@@ -139,7 +138,7 @@ class PubMedQAData(Data):
             question, context = read_question(record, cells)
             shown = end_of(context, limit_of(self.max_context_chars))
             is_cut = len(shown) < len(context)
-            text = xxh3_128_hexdigest(f"{question}\n{context}".encode())
+            text = sha256(f"{question}\n{context}".encode()).hexdigest()
             yield Example(
                 build_prompt(question, shown, is_cut=is_cut),
                 labels[row],
@@ -195,7 +194,9 @@ class PubMedQAData(Data):
         return {name: part.with_format("numpy")[:]["row"].tolist() for name, part in parts.items()}
 
 
-def _read_keys(source: Source, cells: Cells, *, needs_pmids: bool) -> tuple[list[str], list[str]]:
+def _read_keys(
+    source: Source, cells: CellReader, *, needs_pmids: bool
+) -> tuple[list[str], list[str]]:
     """Every row's PMID, if it has one, and label."""
     ids, labels = [], []
     for record in source.records(KEY_COLUMNS):

@@ -4,20 +4,19 @@ import re
 from pathlib import Path
 from typing import Any
 
-from bioreward._readers.cells import Cells, checked_text
-from bioreward._readers.records import Needs, Record
-from bioreward._readers.sources import READY_MADE, Layout
-from bioreward.pubmedqa._profiles import LABELS
+from bioreward._io.cells import CellReader, checked_text
+from bioreward._io.records import Record, RequiredColumns
+from bioreward._io.sources import READY_MADE, Schema
 from bioreward.pubmedqa._prompt import context_of
+from bioreward.pubmedqa._reward import LABELS
 
 # `long_answer` gives the answer away, so it is never read.
 KEY_COLUMNS = ("pubid", "final_decision")
 PROMPT_COLUMNS = ("question", "context", "context.contexts", "context.labels", "contexts", "labels")
-_PROMPT_NEEDS = (("question",), ("context", "context.contexts", "contexts"))
-LAYOUT = Layout(
-    needs=Needs(
-        ("final_decision",),
-        *_PROMPT_NEEDS,
+_PROMPT_GROUPS = (("question",), ("context", "context.contexts", "contexts"))
+SCHEMA = Schema(
+    required=RequiredColumns(
+        [("final_decision",), *_PROMPT_GROUPS],
         hint="; a source needs questions, contexts and labels",
         key="pubid",
         instead=READY_MADE,
@@ -25,7 +24,9 @@ LAYOUT = Layout(
     columns=(*KEY_COLUMNS, *PROMPT_COLUMNS),
     samples={"train": Path(__file__).with_name("sample.jsonl")},
 )
-UNLABELLED = LAYOUT._replace(needs=Needs(*_PROMPT_NEEDS, key="pubid", instead=READY_MADE))
+UNLABELLED = SCHEMA._replace(
+    required=RequiredColumns(_PROMPT_GROUPS, key="pubid", instead=READY_MADE)
+)
 
 _PMID = re.compile(r"[0-9]+")
 _FORMATTED_NUMBER = re.compile(r"\d[\d.,'\s]*([eE][+-]?\d+)?")
@@ -38,7 +39,7 @@ def plain_id(written: str) -> str:
     return str(int(pubid)) if _PMID.fullmatch(pubid) else pubid
 
 
-def read_id(record: Record, cells: Cells, *, must_be_pmid: bool) -> str:
+def read_id(record: Record, cells: CellReader, *, must_be_pmid: bool) -> str:
     """Empty if the row has none. A PMID that is misread would slip past the official holdout."""
     pubid = plain_id(cells.text(record, "pubid"))
     if not _PMID.fullmatch(pubid) and (must_be_pmid or _FORMATTED_NUMBER.fullmatch(pubid)):
@@ -46,7 +47,7 @@ def read_id(record: Record, cells: Cells, *, must_be_pmid: bool) -> str:
     return pubid
 
 
-def read_label(record: Record, cells: Cells) -> str:
+def read_label(record: Record, cells: CellReader) -> str:
     """Empty if the row has none."""
     written = cells.text(record, "final_decision")
     if (label := written.lower()) and label not in LABELS:
@@ -66,7 +67,7 @@ def saved_gold(cell: Any) -> str:
     return str(cell).strip().lower()
 
 
-def read_question(record: Record, cells: Cells) -> tuple[str, str]:
+def read_question(record: Record, cells: CellReader) -> tuple[str, str]:
     """The question and its context."""
     if not (question := cells.text(record, "question")):
         raise record.error("the question is empty")
@@ -81,7 +82,7 @@ def read_question(record: Record, cells: Cells) -> tuple[str, str]:
     return question, checked_text(record, "context", context_of(labelled))
 
 
-def _read_context(record: Record, cells: Cells) -> tuple[Any, Any]:
+def _read_context(record: Record, cells: CellReader) -> tuple[Any, Any]:
     def read(column: str) -> Any:
         if isinstance(value := record.cells.get(column), list | dict):
             return value

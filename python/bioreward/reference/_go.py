@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
-from bioreward._base.options import StrPath
-from bioreward._base.scorer import Markers, Reply, Weights
 from bioreward._native import GoGold
-from bioreward.go._gold import AnyGoGold
-from bioreward.go._profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
+from bioreward._task.options import StrPath
+from bioreward._task.scorer import Markers, Reply, Weights
+from bioreward.go._reward.gold import AnyGoGold
+from bioreward.go._reward.profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
 from bioreward.reference._json import DECODER, Object, distance, is_readable, tree_of
 from bioreward.reference._ontology import Ontology
 from bioreward.reference._reply import SPACE

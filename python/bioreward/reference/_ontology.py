@@ -4,8 +4,8 @@ import gzip
 import re
 from pathlib import Path
 
-from bioreward._base.options import StrPath
-from bioreward.go._releases import obo_file
+from bioreward._task.options import StrPath
+from bioreward.go._reward.releases import obo_file
 
 
 class Ontology:

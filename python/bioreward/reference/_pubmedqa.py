@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from bioreward._base.scorer import Markers, Reply, Weights
-from bioreward.pubmedqa._profiles import LABELS, WEIGHTS
+from bioreward._task.scorer import Markers, Reply, Weights
+from bioreward.pubmedqa._reward import LABELS, WEIGHTS
 from bioreward.reference._reply import SPACE
 from bioreward.reference._scorer import Scorer
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from bioreward._base.scorer import Reply
+from bioreward._task.scorer import Reply
 
 SPACE = " \t\r\n"
 SURROGATE = re.compile(r"[\ud800-\udfff]")

@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bioreward._base.scorer import Markers, Reply, Weights, checked_markers, checked_weights
 from bioreward._native import BatchScore, Score
+from bioreward._task.scorer import Markers, Reply, Weights, checked_markers, checked_weights
 from bioreward.reference._reply import MARKERS, SURROGATE, text_of, trimmed
 
 

@@ -1,1 +1,1 @@
-"""Self-contained HTML pages about a run, or two."""
+"""Tables for the terminal, and self-contained HTML pages."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bioreward._base.figures import Array
+from bioreward._task.figures import Array
 
 _BINS = 20
 

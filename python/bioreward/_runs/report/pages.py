@@ -1,34 +1,32 @@
 """Chooses what each page shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 from markupsafe import Markup
 
-from bioreward._base.explanation import named_list
-from bioreward._base.figures import Array
-from bioreward._base.text import printable, shortened
+from bioreward._io.escaping import printable, shortened
 from bioreward._native import __version__
-from bioreward._runs import comparison_tables, tables
-from bioreward._runs.comparison import Comparison
-from bioreward._runs.messages import user_text
-from bioreward._runs.report import charts
+from bioreward._runs.analysis.comparison import Comparison
+from bioreward._runs.analysis.examples import best_and_worst
+from bioreward._runs.analysis.statistics import signed
+from bioreward._runs.analysis.summary import RunSummary
+from bioreward._runs.read.messages import user_text
+from bioreward._runs.read.rollout import Rollout
+from bioreward._runs.report import charts, comparison_tables
+from bioreward._runs.report import run_tables as tables
 from bioreward._runs.report.charts import Line
-from bioreward._runs.rollouts import Rollout
-from bioreward._runs.run import Run
-from bioreward._runs.scored import Grader
-from bioreward._runs.standing import signed
+from bioreward._runs.score.grader import Grader
+from bioreward._runs.score.table import ScoredRun
+from bioreward._task.explanation import named_list
 
-_SHOWN = 8
-_CONSIDERED = 200
 _CURVE_POINTS = 100
 _LONGEST_TEXT = 4000
 
 
-def run_page(run: Run, summary: Mapping[str, Any]) -> str:
+def run_page(run: ScoredRun, summary: RunSummary) -> str:
     grader = run.grader
     ranked = tables.beside_baselines({tables.THIS_RUN: summary["reward"]}, summary["baselines"])
     full_marks = sum(weight for weight in grader.weights.values() if weight > 0)
@@ -36,25 +34,28 @@ def run_page(run: Run, summary: Mapping[str, Any]) -> str:
         "run.html.jinja",
         grader,
         summary=summary,
-        title=tables.named_models(summary["models"]) or run.reader.name,
-        source=run.reader.name,
+        title=tables.named_models(summary["models"]) or run.saved.name,
+        source=run.saved.name,
         extent=list(tables.extent(summary)),
         curves=list(_curves(summary)),
         charts=[
             charts.bars(tables.baseline_title(summary), ranked, {tables.THIS_RUN: "colour-0"}),
-            charts.histogram("Rollouts by reward", run.tally.reward, (0, full_marks)),
+            charts.histogram("Rollouts by reward", run["reward"], (0, full_marks)),
         ],
         tables=[*tables.detail_tables(summary, grader.figures), *tables.step_tables(summary)],
-        examples=_best_and_worst(run),
+        examples={
+            end: [_shown(each, grader) for each in own] for end, own in best_and_worst(run).items()
+        },
     )
 
 
-def comparison_page(comparison: Comparison, summary: Mapping[str, Any]) -> str:
-    grader = comparison.grader
-    names = {side: tables.named_models(summary[side]["models"]) for side in "ab"}
-    if not all(names.values()) or names["a"] == names["b"]:
-        names = {side: summary[side]["path"] for side in "ab"}
-    rewards = {side.upper(): summary[side]["reward"] for side in "ab"}
+def comparison_page(comparison: Comparison) -> str:
+    grader, summary = comparison.grader, comparison.summary
+    sides = comparison_tables.sides_of(summary)
+    names = [tables.named_models(side["models"]) for side in sides.values()]
+    if not all(names) or names[0] == names[1]:
+        names = [side["path"] for side in sides.values()]
+    rewards = {name: side["reward"] for name, side in sides.items()}
     differences = {
         "reward": comparison_tables.reward_row(summary),
         **{name: summary["metrics"][name] for name in grader.weights},
@@ -62,22 +63,18 @@ def comparison_page(comparison: Comparison, summary: Mapping[str, Any]) -> str:
     }
     reach = float(abs(comparison.changes).max()) or 1
     moved = {
-        way: [
-            example
-            | {
-                "prompt": comparison.user_prompt(index),
-                "sides": {s: _shown(own[index], grader) for s, own in comparison.rollouts.items()},
-            }
-            for index, example in zip(indexes, summary[way], strict=True)
-        ]
-        for way, indexes in comparison.moved.items()
+        name: {
+            "prompt": pair.as_example().user_prompt,
+            "sides": {side: _shown(each, grader) for side, each in pair._asdict().items()},
+        }
+        for name, pair in comparison.moved.items()
     }
     return _render(
         "comparison.html.jinja",
         grader,
         summary=summary,
-        title=f"{names['b']} against {names['a']}",
-        lines={side: comparison_tables.side_line(summary[side]) for side in "ab"},
+        title=f"{names[1]} against {names[0]}",
+        lines={name: comparison_tables.side_line(side) for name, side in sides.items()},
         pairing=comparison_tables.pairing_line(summary),
         differences=charts.intervals("B less A, with 95% intervals", differences),
         charts=[
@@ -95,7 +92,7 @@ def comparison_page(comparison: Comparison, summary: Mapping[str, Any]) -> str:
     )
 
 
-def _curves(summary: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def _curves(summary: RunSummary) -> Iterator[dict[str, Any]]:
     if len(summary["steps"]) < 2:
         return
     steps = tables.merged_steps(summary["steps"], _CURVE_POINTS)
@@ -122,35 +119,12 @@ def _curves(summary: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         yield charts.curves("Labels", labels, as_shares=True)
 
 
-def _best_and_worst(run: Run) -> dict[str, list[dict[str, Any]]]:
-    """No example comes twice, and no reply to the same gold. A failure has nothing to show."""
-    tally = run.tally
-
-    def highest(merits: Array) -> list[int]:
-        merits = np.where(tally.failed, -np.inf, merits.round(12))
-        firsts = tally.examples.first_best(merits)
-        ranked = firsts[np.lexsort((firsts, -merits[firsts]))[:_CONSIDERED]]
-        return [position for position in ranked.tolist() if not tally.failed[position]]
-
-    rankings = {"worst": highest(-tally.reward), "best": highest(tally.reward)}
-    rollouts = dict(run.again([*rankings["worst"], *rankings["best"]]))
-    middle = (tally.reward.min() + tally.reward.max()) / 2
-    chosen: dict[str, list[dict[str, Any]]] = {"best": [], "worst": []}
-    for end, positions in rankings.items():
-        own = (p for p in positions if (tally.reward[p] >= middle) == (end == "best"))
-        distinct: dict[tuple[str, str], Rollout] = {}
-        for rollout in map(rollouts.__getitem__, own):
-            distinct.setdefault((rollout.reply, rollout.gold), rollout)
-        chosen[end] = [_shown(each, run.grader) for each in list(distinct.values())[:_SHOWN]]
-    return chosen
-
-
 def _shown(rollout: Rollout, grader: Grader) -> dict[str, Any]:
     prompt = user_text(rollout.prompt)
     return {
         "rollout": rollout,
         "prompt": prompt,
-        "subject": shortened(grader.task.subject(prompt), 300),
+        "subject": shortened(grader.task.presentation.subject(prompt), 300),
         "explanation": grader.scorer.explain(rollout.as_scored(), rollout.gold),
     }
 
@@ -167,7 +141,7 @@ def _render(template: str, grader: Grader, **values: Any) -> str:
     environment.filters |= {"signed": signed, "counted": tables.counted}
     environment.globals |= {
         "named_list": named_list,
-        "meanings": {**tables.STATUS_MEANINGS, **grader.task.meanings},
+        "meanings": {**tables.STATUS_MEANINGS, **grader.task.presentation.meanings},
     }
     return environment.get_template(template).render(grader=grader, version=__version__, **values)
 

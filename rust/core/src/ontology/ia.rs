@@ -12,9 +12,11 @@ impl Ontology {
     /// As in cafaeval, a term that is not listed under its primary ID weighs 0.
     pub fn read_ia(&mut self, text: &str) -> Result<(), ParseError> {
         let mut weights = FxHashMap::default();
-        for (number, line) in
-            (1..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty())
-        {
+        let mut lines =
+            (1..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty()).peekable();
+        // A header has no digit, so a damaged first line is not mistaken for one.
+        lines.next_if(|(_, line)| !line.bytes().any(|byte| byte.is_ascii_digit()));
+        for (number, line) in lines {
             let (term, weight) = read_line(line).ok_or_else(|| {
                 let start = start_of(line);
                 ParseError::at(
@@ -48,7 +50,7 @@ impl Ontology {
 fn read_line(line: &str) -> Option<(Term, f64)> {
     // Weights are differences of logarithms, so a true zero may be written a hair below it.
     const ROUNDING: f64 = 1e-9;
-    let mut words = line.split_ascii_whitespace();
+    let mut words = line.split([' ', '\t', ',', ';', '"']).filter(|word| !word.is_empty());
     let (term, weight) = (Term::exact(words.next()?)?, words.next()?.parse::<f64>().ok()?);
     (words.next().is_none() && (-ROUNDING..=MAX_WEIGHT).contains(&weight))
         .then_some((term, weight.max(0.0)))

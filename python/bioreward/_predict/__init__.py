@@ -1,0 +1,1 @@
+"""Asks a model about rows that may have no gold."""

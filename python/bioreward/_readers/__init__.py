@@ -1,1 +1,0 @@
-"""Files, folders and Hub data sets, as records. Nothing here knows a task."""

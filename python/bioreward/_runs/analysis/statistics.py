@@ -1,0 +1,83 @@
+"""Figures for groups of rollouts, the 95% interval of a mean, and fixed samples."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import stdtrit
+
+from bioreward._task.figures import Array
+
+TIE = 1e-12
+"""Rewards closer than this differ only by rounding."""
+SAMPLE_SIZE = 2000
+
+
+class GroupBy:
+    """Items gathered by key. Each method gives one value for each key, in the keys' order."""
+
+    def __init__(self, keys: Array) -> None:
+        self.keys, self.firsts, self.index, self.sizes = np.unique(keys, True, True, True)
+
+    def aggregate(self, values: Array, function: str) -> Array:
+        """`function` is one of Arrow's, such as "sum" or "max"."""
+        table = pa.table({"key": self.index, "value": values})
+        grouped = table.group_by("key", use_threads=False).aggregate([("value", function)])
+        result: Array = grouped.sort_by("key")[f"value_{function}"].to_numpy()
+        return result
+
+    def sums(self, values: Array) -> Array:
+        return self.aggregate(values.astype(float), "sum")
+
+    def means(self, values: Array) -> Array:
+        return self.aggregate(values.astype(float), "mean")
+
+    def are_constant(self, values: Array) -> Array:
+        return self.aggregate(values, "max") - self.aggregate(values, "min") <= TIE
+
+    def is_best(self, values: Array) -> Array:
+        """For each item, whether no other with its key is higher."""
+        is_best: Array = values >= self.aggregate(values, "max")[self.index] - TIE
+        return is_best
+
+    def first_best(self, values: Array) -> Array:
+        """The position of the first item with the highest value."""
+        positions = np.where(self.is_best(values), np.arange(len(values)), len(values))
+        return self.aggregate(positions, "min")
+
+
+def mean_interval(
+    sums: Array, sizes: "Array | None" = None, *, is_normal: bool = False
+) -> list[float] | None:
+    """Student's interval, from the sums of independent clusters: one prompt's rollouts are not.
+
+    Without `sizes`, each sum is a single value.
+    """
+    if (count := len(sums)) < 2:
+        return None
+    sizes = np.ones(count) if sizes is None else sizes
+    total = float(sizes.sum())
+    # Exact sums, so that the order of the clusters does not show in the last digit.
+    mean = math.fsum(sums) / total
+    error = math.sqrt(math.fsum((sums - mean * sizes) ** 2) * count / (count - 1)) / total
+    margin = float(stdtrit(math.inf if is_normal else count - 1, 0.975)) * error
+    return [mean - margin, mean + margin]
+
+
+def sample_of(numbers: Array) -> Array:
+    """The positions of a sample that depends on these numbers alone, and is as good as random."""
+    mixed = numbers.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
+        mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
+    return np.sort(np.argsort(mixed, kind="stable")[:SAMPLE_SIZE])
+
+
+def with_interval(difference: float, interval: Sequence[float] | None) -> str:
+    if interval is None:
+        return signed(difference)
+    return f"{signed(difference)} (95% interval {signed(interval[0])} to {signed(interval[1])})"
+
+
+def signed(difference: float) -> str:
+    return f"{difference:+z.3f}"

@@ -1,0 +1,1 @@
+"""Turns the files that trainers save into rollouts."""

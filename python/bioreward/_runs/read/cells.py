@@ -1,0 +1,47 @@
+"""The small cells of a saved rollout, as any tool may have written them."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from bioreward._io.cells import PLACEHOLDERS, is_null
+from bioreward._io.literals import parse_literal
+
+_FALSE = {text.lower() for text in PLACEHOLDERS} | {"", "false", "no", "0", "0.0", "{}", "[]", "na"}
+_STEP = re.compile(r"(-?[0-9]{1,18})(?:\.0+)?")
+
+
+def name_in(cell: Any) -> str | None:
+    """An ID as text; None for what stands for a missing value."""
+    if cell is None:
+        return None
+    text = str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+    return None if not text or text in PLACEHOLDERS else text
+
+
+def flag_in(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return cell.strip().lower() not in _FALSE
+    if isinstance(cell, dict):
+        # Parquet gives a struct of nulls where other rows have an error.
+        return any(value is not None for value in cell.values())
+    return bool(cell) and not is_null(cell)
+
+
+def step_in(cell: Any, warnings: list[str]) -> int | None:
+    """None unless it is a whole number: a table may use `step` for something else."""
+    if (written := name_in(cell)) is None:
+        return None
+    if number := _STEP.fullmatch(written):
+        return int(number[1])
+    warnings.append("the step is not a whole number, so it is passed over")
+    return None
+
+
+def info_in(cell: Any) -> dict[str, Any]:
+    info = _parsed(cell) if isinstance(cell, str) else cell
+    return info if isinstance(info, dict) else {}
+
+
+# The rollouts of a group repeat one text.
+_parsed = lru_cache(maxsize=256)(parse_literal)

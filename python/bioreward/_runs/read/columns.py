@@ -1,0 +1,101 @@
+"""Puts a saved row into our columns: by its format, and then by what `--column` says."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from bioreward._io.literals import parse_literal
+from bioreward._io.records import RequiredColumns, Row, column_name
+from bioreward._runs.read.formats import FORMATS
+from bioreward._runs.read.rollout import OWN_ID, VERBATIM
+from bioreward._task.options import UsageError
+from bioreward._task.task import AnyTask
+
+NAMES = (
+    *("completion", "answer", "id", "group", "prompt", "info", "step"),
+    *("error", "finish_reason", "model", "environment"),
+)
+"""The columns that `--column` can name."""
+
+
+class _Expected(RequiredColumns):
+    """Finds a table's header, or the rows of a JSON document. Each row is checked on its own."""
+
+    def check(self, source: str, columns: Collection[str]) -> None:
+        pass
+
+
+class ColumnFinder:
+    def __init__(self, tasks: Collection[AnyTask], paths: Mapping[str, str]) -> None:
+        """`paths` is what `--column` gave."""
+        for name, path in paths.items():
+            if name not in NAMES or not path:
+                raise UsageError(f"--column takes NAME=PATH, with NAME one of {', '.join(NAMES)}")
+        self._paths = {name: path.split(".") for name, path in paths.items()}
+        self._files = {t.files: {*t.files.reply_columns, *t.files.gold_columns} for t in tasks}
+
+    def expected(self, *, with_gold: bool) -> RequiredColumns:
+        groups = {
+            "completion": (
+                "completion",
+                "output",
+                *(c for f in self._files for c in f.reply_columns),
+            ),
+            "answer": ("answer", "gts", *(c for f in self._files for c in f.gold_columns)),
+        }
+        for name, path in self._paths.items():
+            groups[name] = (column_name(path[0]), column_name(".".join(path)))
+        return _Expected([groups["completion"], *[groups["answer"]] * with_gold])
+
+    def rollouts_in(self, row: Row) -> list[Row]:
+        chosen = {name: _follow(row, path, name) for name, path in self._paths.items()}
+        if "id" in chosen:
+            chosen[OWN_ID] = chosen["id"]
+        if "completion" in chosen:
+            chosen[VERBATIM] = False
+            # The user has said where the reply is, so any traces are not ours to read.
+            row = {name: cell for name, cell in row.items() if name not in ("traces", "nodes")}
+        return [each | chosen for each in self._by_format(row)]
+
+    def _by_format(self, row: Row) -> list[Row]:
+        for each in FORMATS:
+            if each.recognises(row):
+                return each.in_our_columns(row)
+        for files, columns in self._files.items():
+            if not columns.isdisjoint(row):
+                row = files.in_our_columns(row)
+        return [row]
+
+
+def _follow(cells: Row, path: Sequence[str], name: str) -> Any:
+    # A flattened table has the dots in its header.
+    if (flat := column_name(".".join(path))) in cells:
+        return cells[flat]
+    value: Any = cells
+    for depth, key in enumerate([column_name(path[0]), *path[1:]]):
+        if isinstance(value, str):
+            value = parse_literal(value) or value
+        if value is None:
+            return None
+        if isinstance(value, dict) and key in value:
+            value = value[key]
+        elif isinstance(value, list) and _is_index(key, len(value)):
+            value = value[int(key)]
+        elif name == "error" or (name == "completion" and cells.get("error")):
+            return None
+        else:
+            raise ValueError(
+                f"--column {name}={'.'.join(path)}: {'.'.join(path[:depth]) or 'the row'} has "
+                f"no {key} (found: {_contents(value)})"
+            )
+    return value
+
+
+def _is_index(key: str, length: int) -> bool:
+    return re.fullmatch(r"-?[0-9]+", key) is not None and -length <= int(key) < length
+
+
+def _contents(value: Any) -> str:
+    if isinstance(value, list):
+        return f"a list of {len(value)}"
+    return ", ".join(map(str, value))[:400] if isinstance(value, dict) else repr(value)[:60]

@@ -1,0 +1,42 @@
+"""TRL: a table of completions for each logged step, to which our rewards add our columns."""
+
+from itertools import groupby
+from typing import Any
+
+from bioreward._io.log import logger
+from bioreward._io.records import Record, Records, Row
+from bioreward._runs.read.formats.base import Format
+from bioreward._runs.read.rollout import VERBATIM
+
+
+class Trl(Format):
+    file_names = (r"completions_\d+\.parquet",)
+
+    def recognises(self, row: Row) -> bool:
+        return "advantage" in row and "step" in row
+
+    def in_our_columns(self, row: Row) -> list[Row]:
+        # TRL keeps messages as messages, unless someone has since saved its log as text.
+        return [row | {VERBATIM: not isinstance(row["step"], str)}]
+
+    def without_repeats(self, records: Records) -> Records:
+        """TRL logs its latest batch at every step, even where one batch serves several."""
+        last, repeats = None, 0
+        for step, rows in groupby(records, self._step_of):
+            if step is None:
+                yield from rows
+                continue
+            batch: list[Any] = list(rows)
+            # As text, since a missing reward is NaN, which equals nothing.
+            if (content := repr([record.cells | {"step": None} for record in batch])) == last:
+                repeats += 1
+            else:
+                yield from batch
+            last = content
+        if repeats:
+            logger.info("%d step(s) log the batch of the step before, which counts once", repeats)
+
+    def _step_of(self, record: Record | ValueError) -> Any:
+        if isinstance(record, Record) and self.recognises(record.cells):
+            return record.cells["step"]
+        return None

@@ -1,0 +1,16 @@
+"""verl: a file of inputs and outputs for each step."""
+
+from bioreward._io.records import Row
+from bioreward._runs.read.formats.base import Format
+from bioreward._runs.read.rollout import VERBATIM
+
+
+class Verl(Format):
+    file_names = (r"\d+\.jsonl",)
+
+    def recognises(self, row: Row) -> bool:
+        return "gts" in row and "output" in row
+
+    def in_our_columns(self, row: Row) -> list[Row]:
+        ours = {"prompt": row.get("input"), "completion": row["output"], "answer": row["gts"]}
+        return [ours | row | {VERBATIM: True}]

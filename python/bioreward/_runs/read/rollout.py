@@ -1,0 +1,103 @@
+"""A rollout, whichever tool saved it."""
+
+import json
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from bioreward._io.records import Row
+from bioreward._runs.read.cells import flag_in, info_in, name_in, step_in
+from bioreward._runs.read.messages import saved_prompt, saved_reply, user_text
+from bioreward._task.example import Example
+from bioreward._task.scorer import Reply, after_reasoning
+from bioreward._task.task import AnyTask
+
+VERBATIM = "bioreward_verbatim"
+"""A column that marks a completion as the model's own text, whatever it looks like."""
+OWN_ID = "bioreward_id"
+"""A column for an ID that is known to name the example, and not the rollout."""
+_TOKEN_LIMIT = ("length", "max_tokens", "max_output_tokens")
+
+
+class Rollout(NamedTuple):
+    row: int
+    """Its place in the input, from 1. Broken rows count, so skipping them moves nothing."""
+    reply: str
+    gold: str
+    id: str | None
+    group: str | None
+    """Shared by the rollouts of one prompt; None if the file does not say."""
+    example: str | None
+    """Like `group`, but the example's own ID where it has one, which holds from run to run."""
+    step: int | None
+    is_eval: bool
+    """Whether a trainer made it to evaluate, and not to learn from."""
+    prompt: Any
+    info: dict[str, Any]
+    model: str | None
+    failed: bool
+    """Whether the run recorded an error or a timeout for it."""
+    hit_limit: bool
+    """Whether the run recorded that the token limit ended it."""
+    follows_reasoning: bool
+
+    def as_scored(self) -> Reply:
+        return after_reasoning(self.reply) if self.follows_reasoning else self.reply
+
+    def as_example(self) -> Example:
+        return Example(user_text(self.prompt), self.gold, self.info)
+
+    def notes(self) -> list[str]:
+        """What the run recorded that its score does not show."""
+        failed = (
+            "This rollout failed: the run recorded an error or a timeout. It is scored as saved."
+        )
+        hit_limit = "The run recorded that the token limit ended this reply."
+        return [failed] * self.failed + [hit_limit] * self.hit_limit
+
+
+def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Rollout:
+    """From a row in our columns. What is passed over is added to `warnings`."""
+    gold = task.files.gold_asked_for(task.read_gold(cells["answer"]), cells)
+    reply, follows_reasoning = cells["completion"], False
+    if not (cells.get(VERBATIM) and isinstance(reply, str)):
+        reply, follows_reasoning = saved_reply(reply, warnings)
+    own_id, plain_id = ids_in(cells, task)
+    prompt, reason = cells.get("prompt"), cells.get("finish_reason")
+    # A plain `id` may name the rollout and not its prompt, so it is the last resort.
+    group = _first_name(map(cells.get, ("group", "example_id", "doc_id")))
+    group = group or own_id or _digest(prompt) or plain_id
+    return Rollout(
+        row=row,
+        reply=reply,
+        gold=gold,
+        id=own_id or plain_id,
+        group=group,
+        example=own_id or group,
+        step=step_in(cells.get("step"), warnings),
+        is_eval=cells.get("part") == "eval",
+        prompt=prompt,
+        info=info_in(cells.get("info")),
+        model=name_in(cells.get("model")),
+        failed=any(map(flag_in, map(cells.get, ("error", "failed", "is_timeout")))),
+        hit_limit=str(reason).strip().lower() in _TOKEN_LIMIT or flag_in(cells.get("is_truncated")),
+        follows_reasoning=follows_reasoning or flag_in(cells.get("follows_reasoning")),
+    )
+
+
+def ids_in(cells: Row, task: AnyTask) -> tuple[str | None, str | None]:
+    """The ID that is known to name the example, and the plain `id`."""
+    files, in_info = task.files, info_in(cells.get("info")).get("id")
+    own = _first_name([cells.get(OWN_ID), in_info, *map(cells.get, files.id_columns)])
+    plain = name_in(cells.get("id"))
+    return own and files.plain_id(own), plain and files.plain_id(plain)
+
+
+def _first_name(cells: Iterable[Any]) -> str | None:
+    return next(filter(None, map(name_in, cells)), None)
+
+
+def _digest(prompt: Any) -> str | None:
+    if not (prompt := saved_prompt(prompt)):
+        return None
+    return blake2b(json.dumps(prompt, default=str).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,1 @@
+"""Scores rollouts into one table."""

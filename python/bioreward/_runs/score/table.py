@@ -1,0 +1,106 @@
+"""A run as one Arrow table, with a row of numbers for each rollout."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bioreward._io.progress import progress
+from bioreward._native import STATUSES
+from bioreward._runs.read.reader import SavedRun
+from bioreward._runs.read.rollout import Rollout
+from bioreward._runs.score.grader import Grader
+from bioreward._task.figures import Array
+
+NO_STEP = np.iinfo(np.int64).min
+_WITH_ANSWER = ("ok", "loose_format", "no_terms")
+
+
+@dataclass(frozen=True)
+class ScoredRun:
+    """Some or all of a run's rollouts, in order. `_scored` says what the columns are."""
+
+    saved: SavedRun
+    grader: Grader
+    table: pa.Table
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, column: str) -> Array:
+        values: Array = self.table[column].to_numpy()
+        return values
+
+    def where(self, is_kept: Array) -> Self:
+        return self if is_kept.all() else replace(self, table=self.table.filter(is_kept))
+
+    def columns(self, kind: str) -> dict[str, Array]:
+        """Those of one kind, which is "profile", "metric" or "addend", by their own names."""
+        names = [name for name in self.table.column_names if name.startswith(f"{kind}.")]
+        return {name.removeprefix(f"{kind}."): self[name] for name in names}
+
+    def format_credit(self) -> Array:
+        """The part of each reward that is paid for format alone."""
+        name, weights = self.grader.task.format_metric, self.grader.weights
+        return weights[name] * self[f"metric.{name}"] if name in weights else np.zeros(len(self))
+
+    def rollouts(self, indexes: Array) -> list[Rollout]:
+        """The text of a few of the table's rows."""
+        return [self.saved.rollouts[each] for each in self["position"][indexes].tolist()]
+
+
+def score(saved: SavedRun, grader: Grader) -> ScoredRun:
+    tables, count = [], len(saved.rollouts)
+    with progress("rollouts scored", count) as advance:
+        for batch in saved.rollouts.batches(range(count)):
+            grader.check_settings(batch)
+            tables.append(pa.table(_scored(batch, grader)))
+            advance(len(batch))
+    table = pa.concat_tables(tables).append_column("position", [np.arange(count)])
+    # Hashes differ from process to process, and the order in which they first appear does not.
+    for name in ("example", "group"):
+        numbers = pc.dictionary_encode(table[name].combine_chunks()).indices
+        table = table.drop_columns(name).append_column(name, numbers)
+    return ScoredRun(saved, grader, table)
+
+
+def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
+    replies, golds = [each.as_scored() for each in batch], [each.gold for each in batch]
+    scores = grader.scorer.score_batch(replies, golds, workers=-1)
+    metrics = {name: np.array(values) for name, values in scores.metrics.items()}
+    statuses, failed = np.array(scores.statuses), np.array([each.failed for each in batch])
+
+    cut_off, answers = np.zeros(len(batch)), np.ones(len(batch))
+    if faulty := np.flatnonzero(statuses != "ok").tolist():
+        faults = grader.diagnostics.faults([replies[index] for index in faulty])
+        cut_off[faulty], answers[faulty] = faults["cut_off"], faults["answers"]
+    is_cut = (cut_off > 0) | (statuses == "unfinished_reasoning") | [r.hit_limit for r in batch]
+
+    rewards = {
+        name: scores.rewards
+        if scorer is grader.scorer
+        else scorer.score_batch(replies, golds).rewards
+        for name, scorer in grader.scorers.items()
+    }
+    addends = grader.figures.addends(replies, golds, metrics)
+    return {
+        "row": [each.row for each in batch],
+        # With gold in the key, runs that were joined end to end do not share groups by number.
+        "example": [hash((each.example or each.row, each.gold)) for each in batch],
+        "group": [hash((r.group or r.row, r.gold, str(r.step), r.is_eval)) for r in batch],
+        "id": [hash(each.id) for each in batch],
+        "step": [NO_STEP if each.step is None else each.step for each in batch],
+        "is_eval": [each.is_eval for each in batch],
+        "reward": scores.rewards,
+        "status": [STATUSES.index(status) for status in scores.statuses],
+        "failed": failed,
+        "truncated": is_cut & ~failed,
+        "answered": np.isin(statuses, _WITH_ANSWER),
+        "several_answers": answers > 1,
+        "reply_length": [len(each.reply) for each in batch],
+        **{f"profile.{name}": values for name, values in rewards.items()},
+        **{f"metric.{name}": values for name, values in metrics.items()},
+        **{f"addend.{number}": values for number, values in enumerate(addends.T)},
+    }

@@ -1,0 +1,1 @@
+"""Scored files and submissions."""

@@ -1,0 +1,51 @@
+"""The files that a task's benchmark publishes, and the one that it takes as a submission."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bioreward._io.outputs import Outputs
+from bioreward._io.records import MissingColumnError, Record, Row
+from bioreward._task.scorer import Reply
+
+
+class Entry(NamedTuple):
+    """One example of a submission."""
+
+    id: str
+    reply: Reply
+    gold: Any
+
+
+class BenchmarkFiles:
+    """The base class knows no such files."""
+
+    id_columns: tuple[str, ...] = ()
+    reply_columns: tuple[str, ...] = ()
+    gold_columns: tuple[str, ...] = ()
+    result_names: tuple[str, ...] = ()
+    """Regular expressions for the names of the files in a folder of results."""
+
+    def plain_id(self, written: str) -> str:
+        """An example's ID, without what a table may have added to it."""
+        return written
+
+    def in_our_columns(self, row: Row) -> Row:
+        """A row that has one of those reply or gold columns, with `completion` or `answer`."""
+        return row
+
+    def gold_asked_for(self, gold: str, row: Row) -> str:
+        """The part of the gold that a saved rollout's prompt asked about."""
+        return gold
+
+    def read_gold_file(self, path: Path, options: Mapping[str, Any]) -> Iterable[Record]:
+        """An ID and an `answer` for each example, from a file that only this task can read."""
+        raise MissingColumnError
+
+    def check_gold_file(self, path: Path, golds: Iterable[str], options: Mapping[str, Any]) -> None:
+        """Warns if the gold does not suit these scoring options."""
+
+    def write_submission(
+        self, path: Path, outputs: Outputs, scorer: Any, entries: Iterable[Entry]
+    ) -> None:
+        raise ValueError("this environment has no official format for --submission")

@@ -1,0 +1,1 @@
+"""How any task keeps its examples and hands them to trainers."""

@@ -1,0 +1,1 @@
+"""Reads proteins and their gold."""

@@ -1,0 +1,69 @@
+"""The replies that supervised training teaches."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from bioreward._task.example import Example
+from bioreward.go._data.rows import Protein
+from bioreward.go._data.uniprot import without_citations
+from bioreward.go._prompt.candidates import Candidates, label_of, name_in
+from bioreward.go._reward.ontology import Ontology
+from bioreward.go._reward.profiles import ASPECTS
+
+_Lists: TypeAlias = Mapping[str, Sequence[str]]
+
+_LEADS = dict(zip(ASPECTS, ("Function", "Process", "Location"), strict=True))
+
+
+def gold_reply(protein: Protein, ontology: Ontology | None, *, short: bool) -> str:
+    candidates = protein.candidates()
+
+    def name_of(term: str) -> str:
+        return next(_names(term, candidates, ontology), "")
+
+    specific = _most_specific(protein.gold, ontology)
+    summary = (
+        " ".join(without_citations(protein.evidence["function"]).split())
+        or _summary(specific, name_of, per_aspect=3)
+        or "The protein has the functions that are listed."
+    )
+    return _reply(summary, specific if short else protein.gold)
+
+
+def copied_reply(example: Example, protein: Protein, ontology: Ontology | None) -> str:
+    """It holds nothing that the prompt does not show, so it teaches no answers."""
+    candidates = protein.candidates()
+
+    def name_of(term: str) -> str:
+        names = _names(term, candidates, ontology)
+        return next((name for name in names if label_of(term, name) in example.user_prompt), "")
+
+    shown = example.info["candidates"]
+    summary = _summary(_most_specific(shown, ontology), name_of, per_aspect=1)
+    return _reply(summary or "The candidate terms.", shown)
+
+
+def _reply(summary: str, lists: _Lists) -> str:
+    return json.dumps({"functional_summary": summary, **lists}, ensure_ascii=False)
+
+
+def _most_specific(lists: _Lists, ontology: Ontology | None) -> _Lists:
+    if ontology is None:
+        return lists
+    return {aspect: ontology._most_specific(terms, aspect) for aspect, terms in lists.items()}
+
+
+def _names(term: str, candidates: Candidates, ontology: Ontology | None) -> Iterator[str]:
+    """The ontology's name for it, then the row's own."""
+    known = [ontology.name(term)] if ontology is not None and term in ontology else []
+    return filter(None, known + [name_in(each.get(term, "")) for each in candidates.values()])
+
+
+def _summary(lists: _Lists, name_of: Callable[[str], str], per_aspect: int) -> str:
+    """Names the last few terms of each list: candidates end with the specific ones."""
+    sentences = []
+    for aspect, terms in lists.items():
+        if names := list(filter(None, map(name_of, terms)))[-per_aspect:]:
+            sentences.append(f"{_LEADS[aspect]}: {'; '.join(names)}.")
+    return " ".join(sentences)

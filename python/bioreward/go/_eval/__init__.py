@@ -1,0 +1,1 @@
+"""Judges a GO run: baselines, findings and CAFA's figures and files."""

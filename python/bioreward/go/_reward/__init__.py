@@ -1,0 +1,1 @@
+"""The scorer, its options and the ontology."""
