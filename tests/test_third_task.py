@@ -103,7 +103,7 @@ class Primes(Task):
     def perfect_reply(self, gold, scoring):
         return gold
 
-    def baselines(self, known, scoring):
+    def baselines(self, known, asked, scoring):
         return {"always no": lambda example: "no"}
 
 

@@ -38,7 +38,7 @@ def test_each_example_counts_once_and_the_interval_is_scipys(cli):
         assert figures["difference_interval"] == close_to(expected, 1e-9)
     assert [(each["id"], each["difference"]) for each in summary["lost"]] == [("4", -1)]
     assert [each["id"] for each in summary["gained"]] == ["5", "2", "1", "3"]
-    assert summary["verdict"].startswith("B is not clearly better or worse than A")
+    assert summary["verdict"].startswith("Under 8 examples are too few")
     assert "left out: 1 only in A and 2 only in B" in cli("compare", "a.jsonl", "b.jsonl").out
 
 
@@ -84,7 +84,7 @@ def test_a_gain_that_is_format_alone(cli):
         "B is better than A: 0.515 against 0.362, a difference of +0.154 (95% interval +0.154 to "
         "+0.154). Format alone accounts for +0.154 of that (+0.050 in credit for it, +0.104 in "
         "readable answers), which leaves +0.000 for what the answers say. B is no better than the "
-        "best policy that knows nothing (copied candidates, 0.515)."
+        "best policy that knows nothing (copied candidates, 0.515). That is on 30 examples."
     )
 
 

@@ -102,6 +102,30 @@ def test_one_answer(cli, rows):
     assert findings["one_answer"].startswith("100% of the answers to 30 examples")
 
 
+@pytest.mark.parametrize(
+    ("reply", "flags", "remedy"),
+    [
+        ("", [], "--column completion"),
+        ("It binds ATP (GO:0005524).", [], "--free-text"),
+        ("No idea.", [], "warm start"),
+        ("No idea.", ["--require-reasoning-end"], "--no-require-reasoning-end"),
+        ("<think>Hm.", [], "token limit"),
+    ],
+)
+def test_unreadable_shows_a_reply_and_the_likely_flag(cli, reply, flags, remedy):
+    message = findings_of(cli, rewritten(GO, lambda _: reply, nth=2), *flags)["unreadable"]
+    assert reply in message
+    assert remedy in message
+
+
+@pytest.mark.filterwarnings("ignore:gold has terms")
+def test_unknown_gold(cli, obo):
+    rows = [go_row({}, {MF: terms(5524, *more)}, id=len(more)) for more in ([], [5, 9999999])]
+    message = findings_of(cli, rows, "--ontology", obo)["unknown_gold"]
+    assert all(part in message for part in ("1 of 2 proteins", "2 in all", "--ontology"))
+    assert "unknown_gold" not in findings_of(cli, rows[:1], "--ontology", obo)
+
+
 def test_a_component_that_differs_only_between_groups_teaches_nothing(cli):
     rows = GO[:60] + rewritten(GO[60:], "So: {}".format)
     assert "json_format_score" in findings_of(cli, rows)["constant_component"]
@@ -128,17 +152,17 @@ def test_the_baseline_is_paired_and_opens_the_output(cli):
     assert summary["best_baseline"]["difference_interval"] == close_to([0, 0])
     assert cli("score", "run.jsonl").out.startswith(
         "The mean reward is 0.515, which is no better than the best policy that knows nothing "
-        "(copied candidates, 0.515).\n"
+        "(copied candidates, 0.515). That is on 30 examples.\n"
     )
 
 
-def test_a_long_run_is_judged_on_a_sample_and_says_so(cli):
+def test_a_long_run_is_set_against_the_baseline_on_every_example(cli):
     rows = label_run(
         lambda gold, rng: "yes", labels=["yes", "yes", "no"], questions=6000, rollouts=2
     )
     summary = summary_of(cli, rows)
-    assert "on a sample of 2,000 examples" in summary["verdict"]
-    assert summary["baselines"]["always yes"] == close_to(summary["reward"], 0.03)
+    assert summary["best_baseline"]["examples"] == 6000
+    assert summary["baselines"]["always yes"] == close_to(summary["reward"])
     assert summary["best_baseline"]["difference"] == close_to(0)
     assert "one_answer" in [finding["code"] for finding in summary["findings"]]
 

@@ -357,13 +357,12 @@ def test_a_scored_file_keeps_what_the_run_recorded(cli, suffix):
         episode(WRONG | {"reasoning_content": "Hm."}, step=1, kind="eval"),
     ]
     flags = ["--require-reasoning-end", "--json"]
-    first = cli(
-        "score", write_jsonl("traces.jsonl", episodes), "-o", f"out.{suffix}", *flags
-    ).json()
+    path, train = write_jsonl("traces.jsonl", episodes), ["--part", "train"]
+    first = cli("score", path, "-o", f"out.{suffix}", *train, *flags).json()
     assert (first["failed"], first["truncated"], first["models"]) == (1, 1, ["m"])
     assert [(step["step"], step["reward"]) for step in first["steps"]] == [(0, 0.6), (1, 0)]
     assert [(step["step"], step["reward"]) for step in first["eval_steps"]] == [(1, 0.2)]
-    assert cli("score", f"out.{suffix}", *flags).json() == first
+    assert cli("score", f"out.{suffix}", *train, *flags).json() == first
     for path in ("traces.jsonl", f"out.{suffix}"):
         assert cli("explain", path, *flags).json()["reward"] == 1.2
         assert "token limit" in cli("explain", path, "--row", 2).out
@@ -372,7 +371,7 @@ def test_a_scored_file_keeps_what_the_run_recorded(cli, suffix):
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
-def test_short_answers_are_not_scored_without_their_flag(cli, caplog, suffix):
+def test_short_answers_are_scored_as_they_were_asked_for(cli, caplog, suffix):
     flags = ["--propagate", "--ontology", "sample"]
     gold = {MF: terms(3674, 3824, 16787)}
     short = go_row({MF: terms(16787)}, gold, id=1, info=json.dumps({"propagate": True}))
@@ -380,12 +379,12 @@ def test_short_answers_are_not_scored_without_their_flag(cli, caplog, suffix):
         cli("score", write_jsonl("short.jsonl", [short]), *flags, "-o", f"out.{suffix}").status == 0
     )
     for path in ("short.jsonl", f"out.{suffix}"):
-        assert cli("score", path, *flags, "--json").json()["reward"] == 1
+        assert cli("score", path, *flags[1:], "--json").json()["reward"] == 1
         for command in (["score", "--skip-bad"], ["explain"], ["compare", path]):
-            assert "score it with --propagate" in cli(*command, path).error()
+            assert re.search("recorded --propagate.*pass --ontology", cli(*command, path).error())
     write_jsonl("long.jsonl", [go_row(gold, gold, id=1, info={"propagate": False})] * 5000)
     assert cli("compare", "long.jsonl", "short.jsonl", *flags, "--json").json()["difference"] == 0
-    assert caplog.text.count("made without propagate are scored with --propagate") == 1
+    assert caplog.text.count("made with propagate=False and is scored with propagate=True") == 1
 
 
 def write_tree(files):

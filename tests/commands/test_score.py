@@ -65,8 +65,8 @@ def test_cafa_figures_and_submission_across_batches(cli, obo, ia):
     rows = [go_row({MF: terms([5515, 5524, 5][i % 3])}, gold, id=f"P{i // 2}") for i in range(5000)]
     flags = ["--ontology", obo, "--ia", ia, "--submission", "cafa"]
     outcome = cli("score", write_jsonl("run.jsonl", rows), *flags, "--json")
-    ontology = Ontology(obo, ia)
-    expected = evaluate([row["completion"] for row in rows], [gold] * 5000, ontology)
+    ontology, ids = Ontology(obo, ia), [row["id"] for row in rows]
+    expected = evaluate([row["completion"] for row in rows], [gold] * 5000, ontology, ids=ids)
     assert outcome.json()["cafa"] == {aspect: close_to(expected[aspect]) for aspect in gold}
     predictions = Path("cafa/predictions/bioreward.tsv").read_text().splitlines()
     assert (len(predictions), predictions[1]) == (2500, "P1\tGO:0000005\t1.00")

@@ -78,9 +78,8 @@ def test_go_with_short_answers_omissions_and_markers(api, cli, tmp_path):
     ]
     assert any(expected)
     assert sorted(rewards) == close_to(sorted(expected * 2))
-    assert "--propagate" in cli("score", saved).error()
-    flags = ["--propagate", "--ontology", "sample", "--reasoning-markers", *markers]
-    summary = cli("score", saved, *flags, "--json").json()
+    summary = cli("score", saved, "--json").json()
+    assert summary["settings"]["reasoning_markers"] == markers
     assert summary["reward"] == close_to(sum(rewards) / len(rewards))
 
 

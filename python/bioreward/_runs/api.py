@@ -1,79 +1,102 @@
 """`score` and `compare`, from Python."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any
 
 import pyarrow as pa
 
-from bioreward._io.log import logger
 from bioreward._io.outputs import Outputs
-from bioreward._io.table_file import as_arrow, check_table_name, write_table
-from bioreward._runs.analysis.comparison import Comparison, ComparisonSummary, compare
-from bioreward._runs.analysis.steps import has_several_steps
+from bioreward._io.table_file import Columns, as_arrow, check_table_name, write_table
+from bioreward._runs.analysis.comparison import compare
+from bioreward._runs.analysis.judging import Selection, select
+from bioreward._runs.analysis.paper_table import paper_table
 from bioreward._runs.analysis.summary import RunSummary, summary_of
 from bioreward._runs.read.rollout import Rollout
-from bioreward._runs.report.comparison_tables import reward_row
 from bioreward._runs.report.pages import comparison_page, run_page
-from bioreward._runs.score.table import ScoredRun, score
+from bioreward._runs.score.table import score
 from bioreward._runs.settings import Settings
 from bioreward._runs.write import scored_files
-from bioreward._runs.write.submission import submission_entries
+from bioreward._runs.write.submission import submitted
 from bioreward._task.explanation import Explanation
-from bioreward._task.options import StrPath
+from bioreward._task.options import StrPath, UsageError
+from bioreward._task.policies import training_examples
+
+_TABLE_TYPES = {"name": str, "kind": str}
 
 
-class RunResult:
+class _Result:
+    def __init__(self, selections: list[Selection], baseline_data: StrPath | None) -> None:
+        self._selections, self._grader = selections, (grader := selections[0].whole.grader)
+        self._inputs = [path for each in selections for path in each.whole.saved.inputs]
+        self._inputs += [*grader.scoring.inputs(), *_paths([baseline_data])]
+        self._training = None
+        if baseline_data:
+            self._training = training_examples(grader.task, baseline_data, grader.scoring)
+
+    def report(self, path: StrPath) -> None:
+        """Writes one self-contained HTML page."""
+        with Outputs(self._inputs) as outputs:
+            outputs.stage(Path(path)).write_text(self._page(), "utf-8")
+
+    def _page(self) -> str:
+        raise NotImplementedError
+
+
+class RunResult(_Result):
     """What `score_run` returns."""
-
-    def __init__(self, run: ScoredRun) -> None:
-        self._run = run
-        self._inputs = [*run.saved.inputs, *run.grader.scoring.inputs()]
 
     @cached_property
     def summary(self) -> RunSummary:
         """The mapping that `bioreward score --json` prints."""
-        return summary_of(self._run)
+        return summary_of(self._selections[0], self._training)
 
     def to_pandas(self) -> Any:
         """A `DataFrame` with a row for each rollout, and the columns that `-o` writes."""
-        batches = scored_files.rollout_batches(self._run)
+        batches = scored_files.rollout_batches(self._selections[0].whole)
         tables = (as_arrow(batch, scored_files.ROLLOUT_TYPES) for batch in batches)
         return pa.concat_tables(tables).to_pandas()
 
-    def report(self, path: StrPath) -> None:
-        """Writes the run as one self-contained HTML page."""
-        with Outputs(self._inputs) as outputs:
-            outputs.stage(Path(path)).write_text(run_page(self._run, self.summary), "utf-8")
+    def _page(self) -> str:
+        return run_page(self._selections[0].judged, self.summary)
 
     def __repr__(self) -> str:
-        return f"<{self._run.saved.name}: {self.summary['verdict']}>"
+        return f"<{self.summary['verdict']}>"
 
 
-class ComparisonResult:
+class ComparisonResult(_Result):
     """What `compare_runs` returns."""
 
-    def __init__(self, comparison: Comparison, inputs: list[Path]) -> None:
-        self._comparison, self._inputs = comparison, inputs
-        self.summary: ComparisonSummary = comparison.summary
+    def __init__(self, selections: list[Selection], baseline_data: StrPath | None) -> None:
+        super().__init__(selections, baseline_data)
+        first, *others = selections
+        self._comparisons = [
+            compare(first, other, self._training, label)
+            for other, label in zip(others, ascii_uppercase[1:], strict=False)
+        ]
+        summaries = [each.summary for each in self._comparisons]
+        self.summary: Mapping[str, Any] = summaries[0]
         """The mapping that `bioreward compare --json` prints."""
+        if summaries[1:]:
+            shared = {name: self.summary[name] for name in ("environment", "part", "settings")}
+            verdict = "\n".join(each["verdict"] for each in summaries)
+            self.summary = {"verdict": verdict, **shared, "comparisons": summaries}
 
     def to_pandas(self) -> Any:
-        """A `DataFrame` with the difference in the reward, each metric and each figure."""
-        summary = self.summary
-        rows = {"reward": reward_row(summary), **summary["metrics"], **summary["figures"]}
-        names = ("a", "b", "difference", "difference_interval")
-        return pa.Table.from_pylist(
-            [{"name": n} | {c: row[c] for c in names} for n, row in rows.items()]
-        ).to_pandas()
+        """A `DataFrame` with a row for each run and each baseline, as `-o` writes it."""
+        return as_arrow(self._table, _TABLE_TYPES).to_pandas()
 
-    def report(self, path: StrPath) -> None:
-        """Writes the comparison as one self-contained HTML page."""
-        with Outputs(self._inputs) as outputs:
-            outputs.stage(Path(path)).write_text(comparison_page(self._comparison), "utf-8")
+    @cached_property
+    def _table(self) -> Columns:
+        rows = paper_table([each.judged for each in self._selections], self._training)
+        return {name: [row[name] for row in rows] for name in rows[0]}
+
+    def _page(self) -> str:
+        return comparison_page(self._comparisons, self._grader)
 
     def __repr__(self) -> str:
         return f"<{self.summary['verdict']}>"
@@ -85,6 +108,7 @@ def score_run(
     by_example: StrPath | None = None,
     report: StrPath | None = None,
     submission: StrPath | None = None,
+    votes: bool = False,
     **settings: Any,
 ) -> RunResult:
     """Scores saved rollouts, and says what went wrong in the run, as `bioreward score` does.
@@ -95,18 +119,22 @@ def score_run(
         by_example: writes each example's mean, spread and best reply, in the same formats.
         report: writes an HTML page.
         submission: writes the benchmark's official format.
+        votes: makes that of vote shares, in place of each example's first rollout.
         **settings: the command's other flags, such as `profile="ted_f1_presence_v1"`,
             `free_text=True` or `column={"completion": "choices.0.text"}`.
 
     Raises:
         ValueError: for a row or a setting that cannot be used. No file is then written.
     """
+    if votes and not submission:
+        raise UsageError("--votes goes with --submission")
     chosen = Settings.of(**settings)
     reader = chosen.reader(paths)
-    named = [Path(each) for each in settings.values() if isinstance(each, str | PathLike)]
-    _check_early([*reader.inputs, *named], [output, by_example], report)
+    _check_early([*reader.inputs, *_paths(settings.values())], [output, by_example], report)
     saved = reader.read(skip_bad=chosen.skip_bad)
-    result = RunResult(run := score(saved, chosen.grader(saved.task)))
+    run = score(saved, chosen.grader(saved.task, saved.recorded.settings))
+    [selection] = select([run], chosen.part, chosen.steps)
+    result = RunResult([selection], chosen.baseline_data)
     with Outputs(result._inputs) as outputs:
         if output:
             batches = scored_files.rollout_batches(run)
@@ -115,58 +143,60 @@ def score_run(
             batches = scored_files.example_batches(run)
             write_table(Path(by_example), outputs, batches, scored_files.EXAMPLE_TYPES)
         if report:
-            outputs.stage(Path(report)).write_text(run_page(run, result.summary), "utf-8")
+            outputs.stage(Path(report)).write_text(result._page(), "utf-8")
         if submission:
-            files, entries = saved.task.files, submission_entries(run)
-            files.write_submission(Path(submission), outputs, run.grader.scorer, entries)
+            examples = submitted(
+                selection.judged if chosen.steps else selection.in_part, votes=votes
+            )
+            saved.task.files.write_submission(
+                Path(submission), outputs, run.grader.scorer, examples
+            )
     return result
 
 
 def compare_runs(
-    a: StrPath | RunResult,
-    b: StrPath | RunResult,
-    *,
+    *runs: StrPath | RunResult,
+    output: StrPath | None = None,
     report: StrPath | None = None,
     **settings: Any,
 ) -> ComparisonResult:
-    """Says whether run B is better than run A, as `bioreward compare` does.
+    """Says whether each later run is better than the first, as `bioreward compare` does.
 
     Args:
-        a: a run's file or folder, or what `score_run` returned.
-        b: the same for the other run.
+        runs: each a file or folder, or what `score_run` returned, which brings its settings.
+        output: writes a row for each run and each baseline, as .jsonl, .csv, .tsv or .parquet.
         report: writes an HTML page.
         **settings: the command's other flags, as for `score_run`.
     """
-    chosen = Settings.of(**settings)
-    saved = [
-        run._run.saved
-        if isinstance(run, RunResult)
-        else chosen.reader([run]).read(skip_bad=chosen.skip_bad)
-        for run in (a, b)
-    ]
-    first, second = saved
-    if first.task is not second.task:
+    if not 2 <= len(runs) <= len(ascii_uppercase):
+        raise UsageError(f"compare takes 2 to {len(ascii_uppercase)} runs, not {len(runs)}")
+    chosen, saved, recorded = Settings.of(**settings), [], []
+    _check_early([], [output], report)
+    for run in runs:
+        if isinstance(run, RunResult):
+            saved.append(run._selections[0].whole.saved)
+            recorded.append(dict(run._grader.scoring))
+            chosen = replace(
+                chosen,
+                free_text=settings.get("free_text", chosen.free_text or run._grader.free_text),
+            )
+        else:
+            saved.append(chosen.reader([run]).read(skip_bad=chosen.skip_bad))
+            recorded += saved[-1].recorded.settings
+    first = saved[0]
+    for other in (each for each in saved if each.task is not first.task):
         raise ValueError(
-            f"{first.name} is a run of {first.task.id}, and {second.name} of {second.task.id}"
+            f"{first.name} is a run of {first.task.id}, and {other.name} of {other.task.id}"
         )
-    if not (chosen.choice.profiles or chosen.choice.options or chosen.free_text):
-        graders = [run._run.grader for run in (a, b) if isinstance(run, RunResult)]
-        if len({repr((each.scoring, each.free_text)) for each in graders}) > 1:
-            raise ValueError("the runs were scored with different rewards: pass the one to use")
-        chosen = (
-            replace(chosen, choice=graders[0].choice, free_text=graders[0].free_text)
-            if graders
-            else chosen
-        )
-    grader = chosen.grader(first.task)
+    grader = chosen.grader(first.task, recorded)
     grader.refuse_several_profiles("compare")
-    runs = [score(each, grader) for each in saved]
-    for run in filter(has_several_steps, runs):
-        logger.info("%s: each example is averaged over all of its steps", run.saved.name)
-    inputs = [*saved[0].inputs, *saved[1].inputs, *grader.scoring.inputs()]
-    result = ComparisonResult(compare(*runs), inputs)
-    if report:
-        result.report(report)
+    selections = select([score(each, grader) for each in saved], chosen.part, chosen.steps)
+    result = ComparisonResult(selections, chosen.baseline_data)
+    with Outputs(result._inputs) as outputs:
+        if output:
+            write_table(Path(output), outputs, [result._table], _TABLE_TYPES, is_exact=False)
+        if report:
+            outputs.stage(Path(report)).write_text(result._page(), "utf-8")
     return result
 
 
@@ -174,11 +204,15 @@ def explain_row(
     paths: Sequence[StrPath], row: int | None, **settings: Any
 ) -> tuple[Rollout, Explanation]:
     chosen = Settings.of(**settings)
-    task, rollout = chosen.reader(paths).find(row)
-    grader = chosen.grader(task)
+    task, rollout = (reader := chosen.reader(paths)).find(row)
+    grader = chosen.grader(task, reader.recorded.settings)
     grader.refuse_several_profiles("explain")
     grader.check_settings([rollout])
     return rollout, grader.scorer.explain(rollout.as_scored(), rollout.gold)
+
+
+def _paths(values: Iterable[object]) -> list[Path]:
+    return [Path(value) for value in values if isinstance(value, str | PathLike)]
 
 
 def _check_early(

@@ -1,15 +1,19 @@
 """The flags that `score`, `compare` and `explain` share, as keywords."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from bioreward._io.records import Row
 from bioreward._registry import TASKS, task_named
+from bioreward._runs.analysis.judging import StepChoice
 from bioreward._runs.read.reader import Reading, RunReader
 from bioreward._runs.score.grader import Grader
-from bioreward._task.choice import ScoringChoice
-from bioreward._task.options import StrPath, UsageError
+from bioreward._task.choice import ScoringChoice, as_flags
+from bioreward._task.data import PARTS, Part
+from bioreward._task.options import StrPath, UsageError, check_choice
 from bioreward._task.task import AnyTask
 
 
@@ -19,6 +23,9 @@ class Settings:
     choice: ScoringChoice
     free_text: bool
     skip_bad: bool
+    part: Part | None
+    steps: StepChoice
+    baseline_data: StrPath | None
 
     @classmethod
     def of(
@@ -29,6 +36,9 @@ class Settings:
         free_text: bool = False,
         skip_bad: bool = False,
         profile: str | Sequence[str] = (),
+        part: Part | None = None,
+        step: int | str | None = None,
+        baseline_data: StrPath | None = None,
         **options: Any,
     ) -> Self:
         """`options` are the scorer's."""
@@ -41,15 +51,72 @@ class Settings:
         choice = ScoringChoice.of(options.pop("reward_profile", profile), **options)
         task = None if environment is None else task_named(environment)
         gold_path = None if gold is None else Path(gold).expanduser()
-        return cls(Reading(task, _columns(column), gold_path, options), choice, free_text, skip_bad)
+        if part is not None:
+            check_choice("part", part, PARTS)
+        reading = Reading(task, _columns(column), gold_path, options)
+        return cls(reading, choice, free_text, skip_bad, part, _steps(step), baseline_data)
 
     def reader(self, paths: Sequence[StrPath]) -> RunReader:
         if not paths:
             raise ValueError("name at least one file or folder of rollouts")
         return RunReader([Path(path).expanduser() for path in paths], self.reading)
 
-    def grader(self, task: AnyTask) -> Grader:
-        return Grader(task, self.choice, free_text=self.free_text)
+    def grader(self, task: AnyTask, recorded: Sequence[Row]) -> Grader:
+        """What the runs recorded is the default, and a flag always wins."""
+        flags, own = self.choice, [_with_named_reward(task, each) for each in recorded]
+        has_reward = flags.profiles or "reward_weights" in flags.options
+        options = dict(flags.options)
+        for name in {name for each in own for name in each} - options.keys():
+            values = [each[name] for each in own if each.get(name) is not None]
+            flag = (
+                "--profile or --reward-weights"
+                if name == "reward"
+                else f"--{name.replace('_', '-')}"
+            )
+            if not values or (name == "reward" and has_reward):
+                continue
+            for other in (value for value in values if value != values[0]):
+                raise ValueError(
+                    f"the rollouts recorded different settings, {name} {values[0]} and {other}: "
+                    f"choose one with {flag}"
+                )
+            if not task.scoring_type.is_at_hand(name, values[0]):
+                raise ValueError(
+                    f"the run recorded {name}={values[0]!r}, which is not at hand: pass {flag}"
+                )
+            options |= values[0] if name == "reward" else {name: values[0]}
+        choice = ScoringChoice.of(options.pop("reward_profile", flags.profiles), **options)
+        try:
+            return Grader(task, choice, free_text=self.free_text)
+        except ValueError as error:
+            if options == flags.options:
+                raise
+            cause = re.sub(r"\b(ontology|ia)=", r"--\1", str(error))
+            listed = as_flags({n: options[n] for n in options if n not in flags.options})
+            raise ValueError(f"the run recorded {listed}, and {cause}") from None
+
+
+def _with_named_reward(task: AnyTask, settings: Row) -> Row:
+    """The profile and the weights become one setting, by the profile's name where there is one."""
+    others = {name: value for name, value in settings.items() if not name.startswith("reward_")}
+    if len(others) == len(settings):
+        return others
+    weights, profile = settings.get("reward_weights"), settings.get("reward_profile")
+    named = [{"reward_profile": name} for name in task.profiles] or [{}]
+    for reward in named if weights else ():
+        if task.scoring_type.checked(**reward).scorer().weights == weights:
+            return others | {"reward": reward}
+    if weights:
+        return others | {"reward": {"reward_weights": weights}}
+    return others | {"reward": {"reward_profile": profile} if profile else named[0]}
+
+
+def _steps(step: int | str | None) -> StepChoice:
+    if step in (None, "all"):
+        return None if step is None else "all"
+    if not (ends := re.fullmatch(r"(-?\d+)(?::(-?\d+))?", str(step))):
+        raise UsageError(f"--step takes a number, FIRST:LAST or all, not {step!r}")
+    return int(ends[1]), int(ends[2] or ends[1])
 
 
 def _columns(given: Mapping[str, str] | Sequence[str]) -> Mapping[str, str]:

@@ -2,19 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from bioreward._io.outputs import Outputs
 from bioreward._io.records import MissingColumnError, Record, Row
-from bioreward._task.scorer import Reply
-
-
-class Entry(NamedTuple):
-    """One example of a submission."""
-
-    id: str
-    reply: Reply
-    gold: Any
+from bioreward._task.figures import Samples
 
 
 class BenchmarkFiles:
@@ -46,6 +38,6 @@ class BenchmarkFiles:
         """Warns if the gold does not suit these scoring options."""
 
     def write_submission(
-        self, path: Path, outputs: Outputs, scorer: Any, entries: Iterable[Entry]
+        self, path: Path, outputs: Outputs, scorer: Any, examples: Iterable[Samples]
     ) -> None:
         raise ValueError("this environment has no official format for --submission")

@@ -34,3 +34,12 @@ class ScoringChoice:
             name: task.scoring_type.checked(**{**self.options, **own})
             for name, own in (variants or {"default": {}}).items()
         }
+
+
+def as_flags(settings: Mapping[str, Any]) -> str:
+    """Those that are set."""
+    return " ".join(
+        f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}")
+        for name, value in settings.items()
+        if value
+    )

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from bioreward._native import reply_text
+from bioreward._task.example import Example
 from bioreward._task.figures import Array
 from bioreward._task.scorer import Reply
 
@@ -32,12 +33,21 @@ class Diagnostics:
         """Equal for replies that give the same answer."""
         return [reply_text(reply).strip() for reply in replies]
 
-    def traits(
-        self, replies: Sequence[Reply], golds: Sequence[str], infos: Sequence[Mapping[str, Any]]
-    ) -> Mapping[str, Any]:
+    def traits(self, replies: Sequence[Reply], examples: Sequence[Example]) -> Mapping[str, Any]:
         """Columns of numbers for `findings`. Only a sample of a long run is asked about."""
         return {}
 
     def findings(self, traits: Mapping[str, Array]) -> Iterable[Finding]:
         """`traits` covers at least FEWEST_CASES replies, each of which has an answer."""
         return ()
+
+    def gold_findings(self, examples: Sequence[Example]) -> Iterable[Finding]:
+        return ()
+
+    def remedy_for(self, unreadable_reply: str) -> str | None:
+        """The flag that would find an answer in it, if the task has one."""
+        return None
+
+    def missing_baselines(self, examples: Sequence[Example]) -> str | None:
+        """A sentence, if what was saved of these examples is too little for some baselines."""
+        return None

@@ -1,7 +1,7 @@
-"""What a task adds to the summary of a run."""
+"""The figures that a paper on a task would report, and their bootstrap intervals."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from bioreward._task.scorer import Reply
 from bioreward._task.text_table import TextTable
@@ -10,13 +10,26 @@ if TYPE_CHECKING:
     import numpy as np
 
 Array: TypeAlias = "np.typing.NDArray[Any]"
+FiguresOfSums: TypeAlias = Callable[[Array], dict[str, float]]
+
+
+class Samples(NamedTuple):
+    """The replies to one example."""
+
+    id: str
+    replies: Sequence[Reply]
+    gold: Any
+
+
+class Statistic(NamedTuple):
+    """Figures that are functions of sums over examples, so that they can be resampled."""
+
+    addends: Callable[[Samples], Array]
+    figures: FiguresOfSums
 
 
 class Figures:
-    """The figures that a paper on the task would report. The base class has none.
-
-    Each is a function of sums over rollouts, so that any of them can be resampled.
-    """
+    """Each is a function of sums, over rollouts or over examples. The base class has none."""
 
     def addends(
         self, replies: Sequence[Reply], golds: Sequence[str], metrics: Mapping[str, Array]
@@ -26,25 +39,40 @@ class Figures:
 
         return np.empty((len(replies), 0))
 
-    def summary(self, sums: Array, *, has_groups: bool) -> dict[str, Any]:
-        return {}
-
     def compared(self, sums: Array) -> dict[str, float]:
         """The figures in which two runs are compared. One that is undefined is left out."""
+        return {}
+
+    def across_samples(self, sizes: Collection[int]) -> Statistic | None:
+        """The figures that take an example's replies together, given the numbers of replies."""
+        return None
+
+    def summary(self, sums: Array, across: Mapping[str, float], has_groups: bool) -> dict[str, Any]:
+        """The task's keys of `--json`. `across` has the figures of `across_samples`."""
         return {}
 
     def tables(self, summary: Mapping[str, Any]) -> Iterable[TextTable]:
         return ()
 
 
-def resampled_sums(rows: Array, times: int, seed: int | Sequence[int]) -> Iterator[Array]:
-    """The column sums of bootstrap resamples of the rows."""
+def bootstrap_intervals(
+    rows: Array, figures: FiguresOfSums, times: int, seed: int | Sequence[int] = 0
+) -> dict[str, list[float]]:
+    """Each figure's 95% interval, over the resamples of the rows in which it is defined."""
+    import numpy as np
+
+    draws = list(map(figures, _resampled_sums(rows, times, seed)))
+    return {
+        name: np.quantile(values, [0.025, 0.975]).tolist()
+        for name in figures(rows.sum(axis=0))
+        if (values := [draw[name] for draw in draws if name in draw])
+    }
+
+
+def _resampled_sums(rows: Array, times: int, seed: int | Sequence[int]) -> Iterator[Array]:
     import numpy as np
 
     random, count = np.random.default_rng(seed), len(rows)
-    # Weighing the rows reads them in order, where copying the drawn ones would miss the cache at
-    # each. `@` would start BLAS's threads, which take many times as long on a busy machine.
-    columns = np.ascontiguousarray(rows.T)
-    for _ in range(times):
-        weights = np.bincount(random.integers(count, size=count), minlength=count)
-        yield np.einsum("ij,j->i", columns, weights.astype(float))
+    for start in range(0, times, 50):
+        draws = (random.integers(count, size=count) for _ in range(min(50, times - start)))
+        yield from np.array([np.bincount(draw, minlength=count) for draw in draws], float) @ rows

@@ -27,6 +27,11 @@ class Scoring(Options):
     def scorer(self) -> Scorer:
         """Raises if the options make no sense together."""
 
+    @classmethod
+    def is_at_hand(cls, name: str, value: Any) -> bool:
+        """Whether an option that a run recorded can be used here, without a download."""
+        return True
+
     def for_free_text(self) -> "Scoring":
         """The same scoring, for replies that were written to another format."""
         raise ValueError("--free-text does not apply to this environment")

@@ -47,8 +47,10 @@ class Task(ABC, Generic[ScoringT, ScorerT]):
     def perfect_reply(self, gold: str, scoring: ScoringT) -> str: ...
 
     @abstractmethod
-    def baselines(self, known: Sequence[Example], scoring: ScoringT) -> dict[str, Policy]:
-        """The policies that know nothing beyond the prompt and these examples' gold."""
+    def baselines(
+        self, known: Sequence[Example], asked: Sequence[Example], scoring: ScoringT
+    ) -> dict[str, Policy]:
+        """Policies for prompts like those of `asked`, which know only the gold of `known`."""
 
     # The optional parts. A task works in every command but `predict` without them.
 

@@ -40,3 +40,7 @@ def cell_of(value: Any) -> str:
         case [low, high]:
             return f"{low:.3f} to {high:.3f}"
     return str(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,12 +1,13 @@
 """`bioreward audit`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
 import click
 
+from bioreward._io import notes
 from bioreward._task.choice import ScoringChoice
 from bioreward._task.data import Data, Part
 from bioreward._task.example import Example
@@ -22,6 +23,8 @@ from bioreward.cli._token_counts import (
     spread,
     token_counts,
 )
+
+_NEARLY_ALL = 0.9
 
 
 @click.command()
@@ -47,12 +50,12 @@ def audit(
     tokenizer = None if tokenizer_name is None else load_tokenizer(tokenizer_name)
     examples = data.load(part)
     train = examples if part == "train" else data.load("train")
-    policies = policies_of(task, train, next(iter(scorings.values())))
-    scorers = {profile: each.scorer() for profile, each in scorings.items()}
-    rewards = {
-        name: {p: fmean(policy_rewards(policy, examples, scorer)) for p, scorer in scorers.items()}
-        for name, policy in policies.items()
-    }
+    policies = {name: policies_of(task, train, examples, each) for name, each in scorings.items()}
+    rewards: dict[str, dict[str, float]] = defaultdict(dict)
+    for profile in scorings:
+        scorer = scorings[profile].scorer()
+        for name, policy in policies[profile].items():
+            rewards[name][profile] = fmean(policy_rewards(policy, examples, scorer))
     summary = {
         "environment": task.id,
         "part": part,
@@ -70,7 +73,7 @@ def audit(
         own = token_counts(tokenizer, (example.user_prompt for example in examples))
         totals = [shared[system] + count for system, count in zip(systems, own, strict=True)]
         summary["tokens"] = spreads = {PROMPTS: spread(totals)}
-        for name, policy in policies.items():
+        for name, policy in next(iter(policies.values())).items():
             if name in (PERFECT, *task.presentation.typical_baselines):
                 spreads[name] = spread(token_counts(tokenizer, map(policy, examples)))
         summary["length_settings"] = length_settings(spreads)
@@ -84,7 +87,13 @@ def _best_baseline(rewards: dict[str, dict[str, float]], profile: str) -> dict[s
     best = max(
         (name for name in rewards if name != PERFECT), key=lambda name: rewards[name][profile]
     )
-    return {"policy": best, "reward": rewards[best][profile]}
+    earned, most = rewards[best][profile], rewards[PERFECT][profile]
+    if earned > _NEARLY_ALL * most > 0:
+        notes.warn(
+            f'under {profile}, the baseline "{best}" earns {earned:.3f} of {most:.3f}, over nine '
+            "tenths of the maximum, so this data can teach little else"
+        )
+    return {"policy": best, "reward": earned}
 
 
 def _overlap(

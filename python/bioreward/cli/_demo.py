@@ -83,7 +83,9 @@ class _Sample:
         self.task, self.options, self.plan = task, options, _PLANS[task.id]
         self.data = task.data_type.checked(dataset_name=SAMPLE, **options)
         self.examples: list[Example] = list(self.data.load("train"))
-        self.policies = policies_of(task, self.examples, task.scoring_type.checked(**options))
+        self.policies = policies_of(
+            task, self.examples, self.examples, task.scoring_type.checked(**options)
+        )
 
 
 def _table_of(task: AnyTask, plan: _Plan) -> TextTable:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
+from bioreward._task.data import PARTS
 from bioreward._task.options import NAMES_AN_INPUT, Options
 
 
@@ -40,15 +41,37 @@ OUTPUT_FILE = UserPath(dir_okay=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, not tables.")
 system_prompt_option = click.option("--system-prompt", help="Replaces the instructions.")
-report_option = click.option("--report", type=OUTPUT_FILE, help="Write a self-contained HTML page.")
-skip_bad_option = click.option("--skip-bad", is_flag=True, help="Count broken rows and go on.")
+
+
+def judging_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags that `score` and `compare` share."""
+    for option in [
+        click.option("--report", type=OUTPUT_FILE, help="Write a self-contained HTML page."),
+        click.option("--skip-bad/--no-skip-bad", help="Count broken rows and go on."),
+        click.option(
+            "--baseline-data",
+            metavar="FILE",
+            help="The training data that baselines learn from.  [default: folds of the run]",
+        ),
+        click.option(
+            "--step",
+            help="The steps to judge: a number, FIRST:LAST or all.  [default: the last quarter]",
+        ),
+        click.option(
+            "--part",
+            type=click.Choice(PARTS),
+            help="The part to judge.  [default: eval, if there is one]",
+        ),
+    ]:
+        command = option(command)
+    return command
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """The flags that say how saved rollouts are read."""
     for option in [
         click.option(
-            "--free-text",
+            "--free-text/--no-free-text",
             is_flag=True,
             help="Grade what a reply names anywhere, with no format credit. For evaluation only.",
         ),
@@ -81,8 +104,7 @@ def _flag(name: str, field: FieldInfo) -> click.Option:
         settings |= {"default": field.default, "show_default": True}
     origin, members = get_origin(kind), get_args(kind)
     if kind is bool:
-        spelling = flag if field.default is False else f"{flag}/--no-{flag[2:]}"
-        return click.Option([spelling], is_flag=True, **settings)
+        return click.Option([f"{flag}/--no-{flag[2:]}"], is_flag=True, **settings)
     if kind in (str, int, float):
         return click.Option([flag], type=kind, **settings)
     if origin is Literal and _is_text(kind):

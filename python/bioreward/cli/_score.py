@@ -12,9 +12,8 @@ from bioreward.cli._flags import (
     OUTPUT_FILE,
     UserPath,
     json_option,
+    judging_options,
     reading_options,
-    report_option,
-    skip_bad_option,
 )
 
 
@@ -26,13 +25,15 @@ from bioreward.cli._flags import (
 @click.option(
     "--by-example", type=OUTPUT_FILE, help="Write each example's mean, spread and best reply."
 )
-@report_option
 @click.option(
     "--submission",
     type=UserPath(),
     help="Write the official format: a file or a folder, as the benchmark has it.",
 )
-@skip_bad_option
+@click.option(
+    "--votes/--no-votes", help="Submit vote shares, and not each example's first rollout."
+)
+@judging_options
 @json_option
 @reading_options
 def score(paths: tuple[Path, ...], as_json: bool, scoring: dict[str, Any], **flags: Any) -> None:
@@ -44,12 +45,13 @@ def score(paths: tuple[Path, ...], as_json: bool, scoring: dict[str, Any], **fla
     from bioreward._runs.report import run_tables as tables
 
     result = bioreward.score_run(*paths, **flags, **scoring)
-    summary, figures = result.summary, result._run.grader.figures
+    summary, figures = result.summary, result._grader.figures
     if as_json:
         print_json(summary)
         return
     print_text(summary["verdict"])
     print_text(tables.headline(summary))
+    print_text(tables.settings_line(summary["settings"]))
     print_table(tables.baseline_table(summary))
     print_findings("Findings", summary["findings"])
     for table in (*tables.step_tables(summary), *tables.detail_tables(summary, figures)):

@@ -11,9 +11,10 @@ from bioreward._io.locate import open_source
 from bioreward._io.log import logger
 from bioreward._io.outputs import Outputs
 from bioreward._io.records import Record, Row
-from bioreward._task.benchmark_files import BenchmarkFiles, Entry
+from bioreward._task.benchmark_files import BenchmarkFiles
+from bioreward._task.figures import Samples
 from bioreward.pubmedqa._data import official_test_ids
-from bioreward.pubmedqa._eval import UNANSWERED
+from bioreward.pubmedqa._eval import UNANSWERED, commonest_labels
 from bioreward.pubmedqa._reward import PubMedQAScorer
 from bioreward.pubmedqa._rows import SCHEMA, plain_id
 
@@ -35,10 +36,10 @@ class PubMedQAFiles(BenchmarkFiles):
         return open_source(str(path), schema, split=None).records(schema.columns)
 
     def write_submission(
-        self, path: Path, outputs: Outputs, scorer: PubMedQAScorer, entries: Iterable[Entry]
+        self, path: Path, outputs: Outputs, scorer: PubMedQAScorer, examples: Iterable[Samples]
     ) -> None:
         # A guess in place of `unanswered` would earn credit that the model did not.
-        labels = {entry.id: scorer.parse(entry.reply) or UNANSWERED for entry in entries}
+        labels = {e.id: [*commonest_labels(scorer, e.replies), UNANSWERED][0] for e in examples}
         outputs.stage(path).write_text(json.dumps(labels, indent=1) + "\n", encoding="utf-8")
         if unanswered := list(labels.values()).count(UNANSWERED):
             logger.warning(

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from bioreward._native import PUBMEDQA_METRICS
 from bioreward._task.diagnostics import Diagnostics
 from bioreward._task.example import Example
-from bioreward._task.figures import Figures
 from bioreward._task.predictions import Prediction
 from bioreward._task.presentation import Presentation
 from bioreward._task.scorer import Reply
@@ -22,6 +21,7 @@ _MEANINGS = {
     "format_reward": "There is exactly one <answer> block, and it holds yes, no or maybe",
     **{f"answered_{label}": f"The label is {label}" for label in LABELS},
     "accuracy": "The share of labels that are right",
+    "majority_accuracy": "The accuracy of each question's commonest label",
     "macro_f1": "The mean of the three labels' F1, which a model that never says maybe cannot fake",
 }
 
@@ -75,20 +75,20 @@ class PubMedQA(Task[PubMedQAScoring, PubMedQAScorer]):
 
     files = PubMedQAFiles()
     presentation = _Presentation()
+    figures = staticmethod(LabelFigures)
     diagnostics = staticmethod(_Diagnostics)
     predictions = staticmethod(_Predictions)
 
     def perfect_reply(self, gold: str, scoring: PubMedQAScoring) -> str:
         return f"<answer>{gold}</answer>"
 
-    def baselines(self, known: Sequence[Example], scoring: PubMedQAScoring) -> dict[str, Policy]:
+    def baselines(
+        self, known: Sequence[Example], asked: Sequence[Example], scoring: PubMedQAScoring
+    ) -> dict[str, Policy]:
         def always(label: str) -> Policy:
             return lambda example: self.perfect_reply(label, scoring)
 
         return {f"always {label}": always(label) for label in LABELS}
-
-    def figures(self, scorer: PubMedQAScorer) -> Figures:
-        return LabelFigures()
 
 
 PUBMEDQA = PubMedQA()

@@ -1,12 +1,13 @@
 """Baselines, which are policies that know nothing, and how a run compares with the best."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict
 
 import numpy as np
 
-from bioreward._runs.analysis.statistics import TIE, mean_interval
+from bioreward._runs.analysis.statistics import TIE, GroupBy, Outcome, mean_interval, outcome_of
 from bioreward._runs.score.grader import Grader
+from bioreward._runs.score.table import ScoredRun
 from bioreward._task.example import Example
 from bioreward._task.figures import Array
 from bioreward._task.policies import policy_rewards
@@ -20,15 +21,29 @@ class BaselineComparison(TypedDict):
     examples: int
     difference: float
     difference_interval: list[float] | None
+    outcome: Outcome
 
 
-def baseline_rewards(examples: Sequence[Example], grader: Grader) -> dict[str, Array]:
-    """Each policy's reward on each example."""
-    policies = grader.task.baselines(examples, grader.scoring)
-    return {
-        name: np.array(policy_rewards(policy, examples, grader.scorer))
-        for name, policy in policies.items()
-    }
+class Baselines:
+    """The policies are ranked on a sample of the judged examples, which is all of a usual run."""
+
+    def __init__(
+        self, grader: Grader, known: Sequence[Example], sample: Sequence[Example], weights: Array
+    ) -> None:
+        self._scorer = grader.scorer
+        self.policies = grader.task.baselines(known, sample, grader.scoring)
+        self.means = ranked(
+            {
+                n: float(np.average(self.rewards(n, [sample]), weights=weights))
+                for n in self.policies
+            }
+        )
+        self.best = next(iter(self.means), None)
+        self.caveat = grader.diagnostics.missing_baselines(sample)
+
+    def rewards(self, name: str, batches: Iterable[Sequence[Example]]) -> Array:
+        policy = self.policies[name]
+        return np.concatenate([policy_rewards(policy, batch, self._scorer) for batch in batches])
 
 
 def ranked(rewards: Mapping[str, float]) -> dict[str, float]:
@@ -36,31 +51,35 @@ def ranked(rewards: Mapping[str, float]) -> dict[str, float]:
     return dict(sorted(rewards.items(), key=lambda item: -round(item[1], 12)))
 
 
-def compare_with(policy: str, rewards: Array, sums: Array, sizes: Array) -> BaselineComparison:
-    """Takes each example's baseline reward, the run's summed reward, and its number of rollouts."""
-    baseline, earned = float(rewards @ sizes / sizes.sum()), float(sums.sum() / sizes.sum())
+def compare_with(
+    policy: str, rewards: Array, run: ScoredRun, examples: GroupBy, weights: Array
+) -> BaselineComparison:
+    """`rewards` has the baseline's for each example, and `weights` has one for each rollout."""
+    differences = (run["reward"] - rewards[examples.index]) * weights
+    sums, sizes, is_good = examples.sums(differences), examples.sums(weights), ~run["failed"]
+    without_failed = examples.sums(differences * is_good), examples.sums(weights * is_good)
+    baseline = float(np.average(rewards, weights=sizes))
+    earned = float(np.average(run["reward"], weights=weights))
     return {
         "policy": policy,
         "reward": baseline,
         "run_reward": earned,
         "examples": len(sizes),
         "difference": earned - baseline,
-        "difference_interval": mean_interval(sums - rewards * sizes, sizes),
+        "difference_interval": mean_interval(sums, sizes),
+        "outcome": outcome_of(sums, sizes, *without_failed),
     }
 
 
-def is_better(comparison: BaselineComparison) -> bool:
-    return (interval := comparison["difference_interval"]) is not None and interval[0] > TIE
-
-
 def in_words(comparison: BaselineComparison) -> str:
-    """To follow a run's reward."""
+    """To follow a subject, such as "B"."""
     policy, reward = comparison["policy"], comparison["reward"]
     baseline = f"the best policy that knows nothing ({policy}, {reward:.3f})"
-    if (interval := comparison["difference_interval"]) is None:
-        return f"too few examples to set against {baseline}"
-    if is_better(comparison):
-        return f"better than {baseline}"
-    if interval[1] < -TIE:
-        return f"worse than {baseline}"
-    return f"{'not clearly' if comparison['difference'] > TIE else 'no'} better than {baseline}"
+    doubt = "not clearly" if comparison["difference"] > TIE else "no"
+    return {
+        "better": f"is better than {baseline}",
+        "worse": f"is worse than {baseline}",
+        "unclear": f"is {doubt} better than {baseline}",
+        "too few examples": f"rests on too few examples to be set against {baseline}",
+        "failures decide": f"cannot be set against {baseline}, as failed rollouts decide that",
+    }[comparison["outcome"]]

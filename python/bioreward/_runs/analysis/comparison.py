@@ -1,27 +1,31 @@
 """The difference between two runs, as `compare --json` prints it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
-from bioreward._runs.analysis.baselines import (
-    BaselineComparison,
-    baseline_rewards,
-    compare_with,
-    in_words,
-    ranked,
-)
+from bioreward._runs.analysis.baselines import BaselineComparison, Baselines, compare_with, in_words
 from bioreward._runs.analysis.findings import findings
-from bioreward._runs.analysis.pairing import Side, paired
-from bioreward._runs.analysis.statistics import TIE, mean_interval, sample_of, signed, with_interval
-from bioreward._runs.read.messages import user_text
+from bioreward._runs.analysis.judging import Judged, Selection
+from bioreward._runs.analysis.pairing import Side, in_batches, paired, shared_examples
+from bioreward._runs.analysis.recorded_rewards import recorded_reward
+from bioreward._runs.analysis.statistics import (
+    TIE,
+    Outcome,
+    mean_interval,
+    outcome_of,
+    sample_of,
+    signed,
+    with_interval,
+)
 from bioreward._runs.read.rollout import Rollout
-from bioreward._runs.score.grader import Grader
-from bioreward._runs.score.table import ScoredRun
-from bioreward._task.diagnostics import Finding
+from bioreward._task.data import Part
+from bioreward._task.diagnostics import FEWEST_CASES, Finding
 from bioreward._task.example import Example
-from bioreward._task.figures import Array, Figures, resampled_sums
+from bioreward._task.figures import Array, Figures, bootstrap_intervals
+from bioreward._task.text_table import counted
 
 RESAMPLES = 2000
 _MOVED = 5
@@ -41,6 +45,9 @@ class SideSummary(TypedDict):
     skipped: int
     failed: int
     truncated: int
+    part: Part
+    judged: Judged
+    recorded_reward: float | None
     reward: float
     best_baseline: BaselineComparison | None
     findings: list[Finding]
@@ -60,6 +67,10 @@ class ComparisonSummary(TypedDict):
     """The manual explains each key."""
 
     verdict: str
+    outcome: Outcome
+    part: Part
+    judged: Judged
+    settings: dict[str, Any]
     environment: str
     profile: str
     examples: int
@@ -81,67 +92,37 @@ class ComparisonSummary(TypedDict):
     lost: list[MovedExample]
 
 
-class Pair(NamedTuple):
-    """A typical rollout of one example from each run."""
-
-    a: Rollout
-    b: Rollout
-
-    def as_example(self) -> Example:
-        """From whichever run saved what the prompt showed."""
-        prompt = user_text(self.a.prompt) or user_text(self.b.prompt)
-        return Example(prompt, self.a.gold, self.a.info | self.b.info)
-
-
 @dataclass(frozen=True)
 class Comparison:
     summary: ComparisonSummary
-    grader: Grader
+    label: str
+    """The letter of the run that is compared with A."""
     changes: Array
-    """B's mean reward less A's, for each shared example."""
-    moved: dict[str, Pair]
-    """By the `id` of each example that the summary lists as gained or lost."""
+    """Its mean reward less A's, for each shared example."""
+    moved: dict[str, tuple[str, Rollout, Rollout]]
+    """For each example that is listed as gained or lost: its prompt, and both typical rollouts."""
 
 
-def compare(run_a: ScoredRun, run_b: ScoredRun) -> Comparison:
-    (names, a, b), grader = paired(run_a, run_b), run_a.grader
-    rewards_a, rewards_b, typical_a, typical_b = (
-        a.means("reward"),
-        b.means("reward"),
-        a.typical(),
-        b.typical(),
-    )
-    changes = rewards_b - rewards_a
+def compare(
+    first: Selection, second: Selection, training: Sequence[Example] | None, label: str
+) -> Comparison:
+    (names, (a, b)), grader = paired([first.judged, second.judged]), first.whole.grader
+    rewards_a, rewards_b = a.means("reward"), b.means("reward")
+    changes, every = rewards_b - rewards_a, np.arange(len(names))
+    good_changes = b.good_means(b.run["reward"]) - a.good_means(a.run["reward"])
+    in_both = ~np.isnan(good_changes)
 
-    def pairs(indexes: Array) -> list[Pair]:
-        return list(
-            map(Pair, a.run.rollouts(typical_a[indexes]), b.run.rollouts(typical_b[indexes]))
-        )
+    sample = list(shared_examples([a, b], names, sample_of(every)))
+    baselines = Baselines(grader, training or sample, sample, np.ones(len(sample)))
+    if baselines.best:
+        best = baselines.rewards(baselines.best, in_batches(shared_examples([a, b], names, every)))
+        baselines.means[baselines.best] = float(best.mean())
 
-    def listed(indexes: Array) -> list[MovedExample]:
-        return [
-            {
-                "id": names[index],
-                "subject": grader.task.presentation.subject(pair.as_example().user_prompt),
-                "a": float(rewards_a[index]),
-                "b": float(rewards_b[index]),
-                "difference": float(changes[index]),
-                "row_a": pair.a.row,
-                "row_b": pair.b.row,
-            }
-            for index, pair in zip(indexes, pairs(indexes), strict=True)
-        ]
-
-    order = np.argsort(changes.round(12), kind="stable")
-    gained, lost = order[changes[order] > TIE][::-1], order[changes[order] < -TIE]
-    sample = sample_of(np.arange(len(names)))
-    baselines = baseline_rewards([pair.as_example() for pair in pairs(sample)], grader)
-    means = ranked({name: float(rewards.mean()) for name, rewards in baselines.items()})
-
-    def side(run: ScoredRun, rewards: Array) -> SideSummary:
-        against = None
-        if best := next(iter(means), None):
-            against = compare_with(best, baselines[best], rewards[sample], np.ones(len(sample)))
+    def side_summary(selection: Selection, side: Side) -> SideSummary:
+        run, against = selection.judged, None
+        if baselines.best:
+            weights = 1 / side.examples.sizes[side.examples.index]
+            against = compare_with(baselines.best, best, side.run, side.examples, weights)
         return {
             "path": run.saved.name,
             "models": run.saved.models,
@@ -149,14 +130,45 @@ def compare(run_a: ScoredRun, run_b: ScoredRun) -> Comparison:
             "skipped": run.saved.skipped,
             "failed": int(run["failed"].sum()),
             "truncated": int(run["truncated"].sum()),
-            "reward": float(rewards.mean()),
+            "part": selection.part,
+            "judged": selection.summary(),
+            "recorded_reward": recorded_reward(run),
+            "reward": float(side.means("reward").mean()),
             "best_baseline": against,
-            "findings": findings(run, against),
+            "findings": findings(run, run, sample, against),
         }
 
-    without_failed, credit, answers = _without_failures(a, b) or (None, None, None)
+    moved: dict[str, tuple[str, Rollout, Rollout]] = {}
+
+    def listed(indexes: Array) -> list[MovedExample]:
+        prompts = [each.user_prompt for each in shared_examples([a, b], names, indexes)]
+        rollouts = (side.run.rollouts(side.typical()[indexes]) for side in (a, b))
+        moved.update(
+            zip((names[i] for i in indexes), zip(prompts, *rollouts, strict=True), strict=True)
+        )
+        return [
+            {
+                "id": names[index],
+                "subject": grader.task.presentation.subject(prompt),
+                "a": float(rewards_a[index]),
+                "b": float(rewards_b[index]),
+                "difference": float(changes[index]),
+                "row_a": moved[names[index]][1].row,
+                "row_b": moved[names[index]][2].row,
+            }
+            for index, prompt in zip(indexes, prompts, strict=True)
+        ]
+
+    order = np.argsort(changes.round(12), kind="stable")
+    gained, lost = order[changes[order] > TIE][::-1], order[changes[order] < -TIE]
+    credit, answers = _due_to_format(a, b, in_both) if in_both.any() else (None, None)
+    steps = sorted({*first.summary()["steps"], *second.summary()["steps"]})
     summary: ComparisonSummary = {
         "verdict": "",
+        "outcome": outcome_of(changes, np.ones(len(names)), good_changes, 1.0 * in_both),
+        "part": "eval" if "eval" in (first.part, second.part) else "train",
+        "judged": {"steps": steps, "examples": len(names), "reward": float(rewards_b.mean())},
+        "settings": grader.settings(),
         "environment": grader.task.id,
         "profile": grader.profile,
         "examples": len(names),
@@ -164,26 +176,26 @@ def compare(run_a: ScoredRun, run_b: ScoredRun) -> Comparison:
         "only_in_b": b.left_out,
         "difference": float(changes.mean()),
         "difference_interval": mean_interval(changes),
-        "difference_without_failed": without_failed,
+        "difference_without_failed": float(good_changes[in_both].mean()) if in_both.any() else None,
         "format_credit": credit,
         "format_answers": answers,
-        "a": side(run_a, rewards_a),
-        "b": side(run_b, rewards_b),
-        "baselines": means,
+        "a": side_summary(first, a),
+        "b": side_summary(second, b),
+        "baselines": baselines.means,
         "metrics": {
             name: _difference(a.means(f"metric.{name}"), b.means(f"metric.{name}"))
             for name in grader.scorer.metric_names
         },
-        "figures": _bootstrap(grader.figures, _addends(a), _addends(b)),
+        "figures": _bootstrap(grader.figures, a.addends(), b.addends()),
         "improved": len(gained),
         "worsened": len(lost),
         "gained": listed(gained[:_MOVED]),
         "lost": listed(lost[:_MOVED]),
     }
-    summary["verdict"] = _verdict(summary)
-    shown = np.concatenate([gained[:_MOVED], lost[:_MOVED]])
-    moved = {names[index]: pair for index, pair in zip(shown, pairs(shown), strict=True)}
-    return Comparison(summary, grader, changes, moved)
+    caveats = sorted(first.whole.saved.recorded.caveats | second.whole.saved.recorded.caveats)
+    sentences = [*_verdict(summary, label), _scope(first, second, label, len(names)), *caveats]
+    summary["verdict"] = " ".join(filter(None, [*sentences, baselines.caveat]))
+    return Comparison(summary, label, changes, moved)
 
 
 def _difference(a: Array, b: Array) -> Difference:
@@ -195,15 +207,11 @@ def _difference(a: Array, b: Array) -> Difference:
     }
 
 
-def _without_failures(a: Side, b: Side) -> tuple[float, float, float] | None:
-    """Over the rollouts that did not fail: the difference, and its two parts that are format."""
-    if not (in_both := (a.means("failed") < 1) & (b.means("failed") < 1)).any():
-        return None
+def _due_to_format(a: Side, b: Side, in_both: Array) -> tuple[float, float]:
+    """Over the rollouts that did not fail: the change in format credit, and in readable answers."""
 
     def mean(side: Side, values: Array) -> float:
-        is_good = ~side.run["failed"]
-        sums, counts = side.examples.sums(values * is_good), side.examples.sums(is_good)
-        return float((sums[in_both] / counts[in_both]).mean())
+        return float(side.good_means(values)[in_both].mean())
 
     reward = [mean(side, side.run["reward"]) for side in (a, b)]
     credit = [mean(side, side.run.format_credit()) for side in (a, b)]
@@ -211,48 +219,52 @@ def _without_failures(a: Side, b: Side) -> tuple[float, float, float] | None:
     # An answer that only one run's format lets us read is worth that run's usual answer.
     fuller = int(answered[1] > answered[0])
     worth = (reward[fuller] - credit[fuller]) / (answered[fuller] or 1)
-    return reward[1] - reward[0], credit[1] - credit[0], (answered[1] - answered[0]) * worth
-
-
-def _addends(side: Side) -> Array:
-    means = [side.examples.means(values) for values in side.run.columns("addend").values()]
-    return np.reshape(means, (len(means), len(side.examples.keys))).T
+    return credit[1] - credit[0], (answered[1] - answered[0]) * worth
 
 
 def _bootstrap(figures: Figures, a: Array, b: Array) -> dict[str, Difference]:
     """Each resample draws the same examples from both runs."""
 
-    def of_both(sums: Array) -> dict[str, tuple[float, float]]:
+    def differences(sums: Array) -> dict[str, float]:
         first, second = map(figures.compared, np.split(sums, 2))
-        return {name: (first[name], second[name]) for name in first if name in second}
+        return {name: second[name] - first[name] for name in first if name in second}
 
-    rows = np.hstack([a, b])
-    whole = of_both(rows.sum(axis=0))
-    times = RESAMPLES if whole and len(rows) > 1 else 0
-    draws = [of_both(sums) for sums in resampled_sums(rows, times, seed=0)]
-    results: dict[str, Difference] = {}
-    for name, (first, second) in whole.items():
-        changes = [draw[name][1] - draw[name][0] for draw in draws if name in draw]
-        interval = np.quantile(changes, [0.025, 0.975]).tolist() if changes else None
-        results[name] = {
-            "a": first,
-            "b": second,
-            "difference": second - first,
-            "difference_interval": interval,
+    rows, first, second = (
+        np.hstack([a, b]),
+        *(figures.compared(each.sum(axis=0)) for each in (a, b)),
+    )
+    intervals = bootstrap_intervals(rows, differences, RESAMPLES if len(rows) > 1 else 0)
+    return {
+        name: {
+            "a": first[name],
+            "b": second[name],
+            "difference": difference,
+            "difference_interval": intervals.get(name),
         }
-    return results
+        for name, difference in differences(rows.sum(axis=0)).items()
+    }
 
 
-def _verdict(summary: ComparisonSummary) -> str:
-    difference, interval = summary["difference"], summary["difference_interval"]
-    is_clear = interval is not None and (interval[0] > TIE or interval[1] < -TIE)
-    if is_clear:
-        opening = f"B is {'better' if difference > 0 else 'worse'} than A"
-    else:
-        opening = "B is not clearly better or worse than A"
+def _scope(first: Selection, second: Selection, label: str, count: int) -> str:
+    ours, theirs = first.in_words(), second.in_words()
+    if ours != theirs:
+        ours = f", with A's rollouts{ours or ' whole'} and {label}'s{theirs or ' whole'}"
+    return f"That is on {counted(count, 'example')}{ours}."
+
+
+def _verdict(summary: ComparisonSummary, label: str) -> list[str]:
+    opening = {
+        "better": f"{label} is better than A",
+        "worse": f"{label} is worse than A",
+        "unclear": f"{label} is not clearly better or worse than A",
+        "too few examples": f"Under {FEWEST_CASES} examples are too few to tell {label} from A",
+        "failures decide": f"Neither A nor {label} wins, as failed rollouts decide the result",
+    }[summary["outcome"]]
+    is_enough = summary["outcome"] != "too few examples"
+    interval = summary["difference_interval"] if is_enough else None
     sentences = [
         f"{opening}: {summary['b']['reward']:.3f} against {summary['a']['reward']:.3f}, "
-        f"a difference of {with_interval(difference, interval)}."
+        f"a difference of {with_interval(summary['difference'], interval)}."
     ]
     if (rest := summary["difference_without_failed"]) is not None:
         if summary["a"]["failed"] or summary["b"]["failed"]:
@@ -265,8 +277,8 @@ def _verdict(summary: ComparisonSummary) -> str:
                 + (f" ({parts})" if round(answers, 3) else "")
                 + f", which leaves {signed(rest - credit - answers)} for what the answers say."
             )
-        elif is_clear:
+        elif summary["outcome"] in ("better", "worse"):
             sentences.append("None of that comes from format.")
-    if (against := summary["b"]["best_baseline"]) and against["difference_interval"]:
-        sentences.append(f"B is {in_words(against)}.")
-    return " ".join(sentences)
+    if (against := summary["b"]["best_baseline"]) and is_enough:
+        sentences.append(f"{label} {in_words(against)}.")
+    return sentences

@@ -26,7 +26,7 @@ def example_figures(run: ScoredRun) -> ExampleFigures:
     examples = GroupBy(run["example"])
     failures = examples.sums(run["failed"]).astype(int)
     # An outage says nothing of how hard an example is, unless there is nothing else to go by.
-    counted = np.flatnonzero(~run["failed"] | (failures == examples.sizes)[examples.index])
+    counted = np.flatnonzero(examples.is_best(1.0 - run["failed"]))
     by_example, rewards = GroupBy(run["example"][counted]), run["reward"][counted]
     best = counted[by_example.first_best(rewards)]
     spreads = by_example.aggregate(rewards, "stddev").round(12)

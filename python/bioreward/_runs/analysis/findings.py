@@ -1,33 +1,40 @@
 """What went wrong in a run, how much of it, and what to do."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from bioreward._runs.analysis.baselines import BaselineComparison, is_better
+from bioreward._native import STATUSES
+from bioreward._runs.analysis.baselines import BaselineComparison
+from bioreward._runs.analysis.judging import steps_in_words, steps_of
+from bioreward._runs.analysis.recorded_rewards import differs_from_run
 from bioreward._runs.analysis.statistics import GroupBy, sample_of, with_interval
-from bioreward._runs.analysis.steps import quarters_of, steps_in_words
 from bioreward._runs.score.table import ScoredRun
 from bioreward._task.diagnostics import FEWEST_CASES, Finding, finding
+from bioreward._task.example import Example
 from bioreward._task.figures import Array
 
 # The manual states these thresholds.
 _CUT_OFF = 0.02
 _SEVERAL_ANSWERS = 0.05
+_UNREADABLE = 0.25
 _ONE_ANSWER = 0.9
 
 
-def findings(run: ScoredRun, baseline: BaselineComparison | None) -> list[Finding]:
-    quarters = quarters_of(run)
-    latest = quarters[1] if quarters else run
-    about_content = [*_in_the_answers(run, latest), *_several_answers(latest)]
-    for each in about_content if quarters else ():
+def findings(
+    run: ScoredRun, judged: ScoredRun, examples: Sequence[Example], best: BaselineComparison | None
+) -> list[Finding]:
+    """`run` has every step of the judged part, and `examples` is a sample of the judged ones."""
+    about_content = [*_unreadable(judged), *_in_the_answers(judged), *_several_answers(judged)]
+    for each in about_content if len(steps_of(run)) > 1 else ():
         first, rest = each["message"][0], each["message"][1:]
-        each["message"] = f"At {steps_in_words(latest)}: {first.lower()}{rest}"
+        each["message"] = f"At {steps_in_words(judged)}: {first.lower()}{rest}"
     return [
+        *differs_from_run(run),
+        *run.grader.diagnostics.gold_findings(examples),
         *_failed(run),
         *_cut_off(run),
-        *_no_better_than_baseline(baseline),
+        *_no_better_than_baseline(best),
         *about_content,
         *_constant_component(run),
     ]
@@ -38,26 +45,55 @@ def reward_without_failed(run: ScoredRun) -> float | None:
     return float(rewards.mean()) if len(rewards) else None
 
 
-def _in_the_answers(run: ScoredRun, latest: ScoredRun) -> Iterator[Finding]:
+def _unreadable(run: ScoredRun) -> Iterator[Finding]:
+    run = run.where(~run["failed"])
+    if not run or (is_unreadable := ~run["answered"]).mean() < _UNREADABLE:
+        return
+    statuses = run["status"][is_unreadable]
+    commonest = np.bincount(statuses).argmax()
+    [rollout] = run.rollouts(np.flatnonzero(run["status"] == commonest)[:1])
+    if not rollout.reply.strip():
+        remedy = (
+            "If the replies are saved elsewhere in the rows, name it with --column completion=PATH."
+        )
+    elif STATUSES[commonest] == "unfinished_reasoning" and run.grader.scoring.require_reasoning_end:
+        remedy = (
+            "If the model does not reason, pass --no-require-reasoning-end; if it ends its "
+            "reasoning in a way of its own, pass --reasoning-markers."
+        )
+    elif STATUSES[commonest] == "unfinished_reasoning":
+        remedy = "Raise the token limit, or pass --reasoning-markers if the reasoning did end."
+    else:
+        remedy = run.grader.diagnostics.remedy_for(rollout.reply) or (
+            "If that is not the reply, name it with --column completion=PATH; otherwise the model "
+            "needs a warm start on the format."
+        )
+    shown = f"ends {rollout.reply[-120:]!r}" if rollout.reply else "is empty"
+    yield finding(
+        "unreadable",
+        f"{_how_many(is_unreadable)} have no answer that can be read. Row {rollout.row} {shown}. "
+        + remedy,
+    )
+
+
+def _in_the_answers(run: ScoredRun) -> Iterator[Finding]:
     """Reading an answer's content is slow, so a sample will do."""
-    answered = run["answered"]
-    drawn = run["position"][answered][sample_of(run["row"][answered])]
-    sample = latest.where(np.isin(latest["position"], drawn))
-    if len(sample) < FEWEST_CASES:
+    run = run.where(run["answered"])
+    if len(sample := sample_of(run["row"])) < FEWEST_CASES:
         return
     diagnostics, batches = run.grader.diagnostics, []
-    for batch in run.saved.rollouts.batches(sample["position"].tolist()):
-        replies, golds = [each.as_scored() for each in batch], [each.gold for each in batch]
+    for batch in run.batches(sample):
+        replies = [each.as_scored() for each in batch]
         batches.append(
             {
-                **diagnostics.traits(replies, golds, [each.info for each in batch]),
+                **diagnostics.traits(replies, [each.as_example() for each in batch]),
                 "answer": list(map(hash, diagnostics.answers(replies))),
-                "gold": list(map(hash, golds)),
+                "gold": [hash(each.gold) for each in batch],
             }
         )
     traits = {name: np.concatenate([each[name] for each in batches]) for name in batches[0]}
     yield from diagnostics.findings(traits)
-    yield from _one_answer(traits | {"example": sample["example"]})
+    yield from _one_answer(traits | {"example": run["example"][sample]})
 
 
 def _how_many(flags: Array) -> str:
@@ -85,7 +121,7 @@ def _cut_off(run: ScoredRun) -> Iterator[Finding]:
 
 
 def _no_better_than_baseline(best: BaselineComparison | None) -> Iterator[Finding]:
-    if best and best["difference_interval"] and not is_better(best):
+    if best and best["outcome"] in ("worse", "unclear"):
         difference = with_interval(best["difference"], best["difference_interval"])
         yield finding(
             "no_better_than_baseline",

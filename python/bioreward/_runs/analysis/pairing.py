@@ -1,7 +1,8 @@
 """Finds the examples that two runs share."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from bioreward._runs.analysis.statistics import GroupBy
 from bioreward._runs.score.grader import Grader
 from bioreward._runs.score.table import ScoredRun
+from bioreward._task.example import Example
 from bioreward._task.figures import Array
 
 
@@ -25,6 +27,17 @@ class Side:
     def means(self, column: str) -> Array:
         return self.examples.means(self.run[column])
 
+    def good_means(self, values: Array) -> Array:
+        """Over each example's rollouts that did not fail; NaN where all did."""
+        is_good = ~self.run["failed"]
+        counts = self.examples.sums(is_good)
+        return self.examples.sums(values * is_good) / np.where(counts > 0, counts, np.nan)
+
+    def addends(self) -> Array:
+        """Each example's mean of what its rollouts add to the task's figures."""
+        means = [self.examples.means(values) for values in self.run.columns("addend").values()]
+        return np.reshape(means, (len(means), len(self.examples.keys))).T
+
     def typical(self) -> Array:
         """For each example, the row of the rollout whose reward is the nearest to its mean."""
         distances = abs(self.run["reward"] - self.means("reward")[self.examples.index])
@@ -40,18 +53,34 @@ class _Naming(NamedTuple):
     golds: list[str]
 
 
-def paired(a: ScoredRun, b: ScoredRun) -> tuple[list[str], Side, Side]:
-    """The names of the shared examples, and each run's rollouts of them."""
-    choices = list(product(_namings(a), _namings(b)))
-    for ours, theirs in choices:
-        if shared := sorted(filter(None, set(ours.names) & set(theirs.names))):
-            _check_gold([ours, theirs])
-            return shared, _side(ours, shared), _side(theirs, shared)
-    first_a, first_b = (next(filter(None, naming.names)) for naming in choices[0])
-    raise ValueError(
-        f"the runs have no example in common: {a.saved.name} starts with {first_a!r:.60} "
-        f"and {b.saved.name} with {first_b!r:.60}"
+def in_batches(examples: Iterator[Example]) -> Iterator[list[Example]]:
+    return iter(lambda: list(islice(examples, 1000)), [])
+
+
+def shared_examples(sides: Sequence[Side], names: list[str], indexes: Array) -> Iterator[Example]:
+    """From whichever run saved what the prompt showed."""
+    positions = [side.run["position"][side.examples.firsts[indexes]].tolist() for side in sides]
+    for index, *own in zip(indexes.tolist(), *positions, strict=True):
+        saved = [
+            side.run.saved.rollouts[n].as_example() for side, n in zip(sides, own, strict=True)
+        ]
+        prompt = next(filter(None, (each.user_prompt for each in saved)), "")
+        info = {name: value for each in saved for name, value in each.info.items()}
+        yield Example(prompt, saved[0].gold, info | {"id": names[index]})
+
+
+def paired(runs: Sequence[ScoredRun]) -> tuple[list[str], list[Side]]:
+    """The names of the examples that all the runs share, and each run's rollouts of them."""
+    namings = list(map(_namings, runs))
+    for choice in product(*namings):
+        if shared := sorted(filter(None, set.intersection(*(set(each.names) for each in choice)))):
+            _check_gold(choice)
+            return shared, [_side(naming, shared) for naming in choice]
+    starts = (
+        f"{run.saved.name} with {next(filter(None, names))!r:.60}"
+        for (run, _, names, _), *_ in namings
     )
+    raise ValueError(f"the runs have no example in common. They start: {', and '.join(starts)}")
 
 
 def _namings(run: ScoredRun) -> list[_Naming]:
@@ -69,7 +98,7 @@ def _namings(run: ScoredRun) -> list[_Naming]:
         and (examples.aggregate(run["id"], "count_distinct") == 1).all()
         and len(set(ids)) == len(set(zip(ids, golds, strict=True)))
     )
-    ways = [ids, names] if ids_name_examples else [names]
+    ways = [ids, names] if ids_name_examples and ids != names else [names]
     return [_Naming(run, examples, way, golds) for way in ways]
 
 
@@ -80,7 +109,7 @@ def _side(naming: _Naming, shared: list[str]) -> Side:
     return Side(naming.run.where(keys >= 0), GroupBy(keys[keys >= 0]), count - len(shared))
 
 
-def _check_gold(namings: list[_Naming]) -> None:
+def _check_gold(namings: Sequence[_Naming]) -> None:
     seen: dict[str | None, tuple[str, ScoredRun]] = {}
     for run, _, names, golds in namings:
         for name, gold in zip(names, golds, strict=True):

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 from scipy.special import stdtrit
 
+from bioreward._task.diagnostics import FEWEST_CASES
 from bioreward._task.figures import Array
+
+Outcome: TypeAlias = Literal["better", "worse", "unclear", "too few examples", "failures decide"]
 
 TIE = 1e-12
 """Rewards closer than this differ only by rounding."""
@@ -63,6 +67,22 @@ def mean_interval(
     error = math.sqrt(math.fsum((sums - mean * sizes) ** 2) * count / (count - 1)) / total
     margin = float(stdtrit(math.inf if is_normal else count - 1, 0.975)) * error
     return [mean - margin, mean + margin]
+
+
+def outcome_of(sums: Array, sizes: Array, good_sums: Array, good_sizes: Array) -> Outcome:
+    """Takes each example's summed difference and its weight, with and without failed rollouts."""
+
+    def sign(sums: Array, sizes: Array) -> int:
+        low, high = (len(sums) >= FEWEST_CASES and mean_interval(sums, sizes)) or (0, 0)
+        return (low > TIE) - (high < -TIE)
+
+    if len(sums) < FEWEST_CASES:
+        return "too few examples"
+    if not (with_failed := sign(sums, sizes)):
+        return "unclear"
+    if with_failed != sign(good_sums[good_sizes > 0], good_sizes[good_sizes > 0]):
+        return "failures decide"
+    return "better" if with_failed > 0 else "worse"
 
 
 def sample_of(numbers: Array) -> Array:

@@ -1,31 +1,26 @@
 """The summary of a run, as `score --json` prints it."""
 
+from collections.abc import Sequence
+from functools import reduce
 from itertools import combinations
 from typing import Any, TypedDict, cast
-from zlib import crc32
 
 import numpy as np
 
 from bioreward._native import STATUSES
-from bioreward._runs.analysis.baselines import (
-    BaselineComparison,
-    baseline_rewards,
-    compare_with,
-    in_words,
-    ranked,
-)
+from bioreward._runs.analysis import judging
+from bioreward._runs.analysis.baselines import BaselineComparison, Baselines, compare_with, in_words
 from bioreward._runs.analysis.findings import findings, reward_without_failed
+from bioreward._runs.analysis.judging import Judged, Selection, steps_in_words, steps_of
+from bioreward._runs.analysis.recorded_rewards import recorded_reward
+from bioreward._runs.analysis.samples import ExampleSamples
 from bioreward._runs.analysis.statistics import TIE, GroupBy, mean_interval, sample_of
-from bioreward._runs.analysis.steps import (
-    curve_of,
-    has_several_steps,
-    quarters_of,
-    steps_in_words,
-    with_steps,
-)
-from bioreward._runs.score.table import ScoredRun
+from bioreward._runs.score.table import NO_STEP, ScoredRun
+from bioreward._task.data import Part
 from bioreward._task.diagnostics import Finding
+from bioreward._task.example import Example
 from bioreward._task.figures import Array
+from bioreward._task.text_table import counted
 
 
 class ProfileSummary(TypedDict):
@@ -53,6 +48,10 @@ class RunSummary(ProfileSummary):
     models: list[str]
     verdict: str
     findings: list[Finding]
+    part: Part
+    judged: Judged
+    settings: dict[str, Any]
+    recorded_reward: float | None
     count: int
     examples: int
     skipped: int
@@ -71,10 +70,12 @@ class RunSummary(ProfileSummary):
     eval_steps: list[StepSummary]
 
 
-def summary_of(run: ScoredRun) -> RunSummary:
+def summary_of(selection: Selection, training: Sequence[Example] | None) -> RunSummary:
+    """Without `training` examples, the baselines learn from the run's own."""
+    whole, run, judged = selection.whole, selection.in_part, selection.judged
     groups, examples = GroupBy(run["group"]), GroupBy(run["example"])
     # One prompt's rollouts are not independent, even at different steps.
-    clusters = examples if has_several_steps(run) else groups
+    clusters = examples if len(np.unique(run["step"])) > 1 else groups
     profiles = {
         name: ProfileSummary(
             reward=float(rewards.mean()),
@@ -83,19 +84,30 @@ def summary_of(run: ScoredRun) -> RunSummary:
         )
         for name, rewards in run.columns("profile").items()
     }
-    baselines = _baselines_by_example(run, examples)
-    means = ranked(
-        {name: float(np.nanmean(each[run["example"]])) for name, each in baselines.items()}
+    sample, weights = _sample_of_examples(judged)
+    known = training or _sample_of_examples(whole)[0]
+    baselines, best, by_example = Baselines(run.grader, known, sample, weights), None, None
+    if baselines.best:
+        batches = whole.batches(GroupBy(whole["example"]).firsts)
+        by_example = baselines.rewards(
+            baselines.best, ([r.as_example() for r in b] for b in batches)
+        )
+        own = GroupBy(judged["example"])
+        best = compare_with(baselines.best, by_example[own.keys], judged, own, np.ones(len(judged)))
+        baselines.means[baselines.best] = best["reward"]
+    train, held_out = (
+        _steps(whole.where((whole["step"] != NO_STEP) & (whole["is_eval"] == is_eval)), by_example)
+        for is_eval in (False, True)
     )
-    policy = next(iter(means), None)
-    best = _against(policy, baselines[policy], run) if policy else None
-    baseline = baselines[best["policy"]] if best else np.full(len(examples.keys), np.nan)
-    has_both = with_steps(run, is_eval=False) and (evaluations := with_steps(run, is_eval=True))
     summary: RunSummary = {
         "environment": run.grader.task.id,
         "models": run.saved.models,
-        "verdict": _verdict(run, best, is_sampled=bool(np.isnan(baseline).any())),
-        "findings": findings(run, best),
+        "verdict": " ".join(filter(None, [_verdict(selection, best), baselines.caveat])),
+        "findings": findings(run, judged, sample, best),
+        "part": selection.part,
+        "judged": selection.summary(),
+        "settings": run.grader.settings(),
+        "recorded_reward": recorded_reward(run),
         "count": len(run),
         "examples": len(examples.keys),
         "skipped": run.saved.skipped,
@@ -103,7 +115,7 @@ def summary_of(run: ScoredRun) -> RunSummary:
         "truncated": int(run["truncated"].sum()),
         **profiles[run.grader.profile],
         "reward_without_failed": reward_without_failed(run),
-        "baselines": means,
+        "baselines": baselines.means,
         "best_baseline": best,
         "groups": int((groups.sizes > 1).sum()),
         "zero_variance": _kinds_without_variance(run, groups),
@@ -111,53 +123,41 @@ def summary_of(run: ScoredRun) -> RunSummary:
         "statuses": {name: int((run["status"] == n).sum()) for n, name in enumerate(STATUSES)},
         "profiles": profiles,
         "different_best": _different_best(groups, run.columns("profile")),
-        "steps": _steps(curve_of(run), baseline),
-        "eval_steps": _steps(evaluations, baseline) if has_both else [],
+        "steps": train or held_out,
+        "eval_steps": held_out if train else [],
     }
     sums = np.array([values.sum() for values in run.columns("addend").values()])
-    figures = run.grader.figures.summary(sums, has_groups=clusters.sizes.max() > 1)
+    samples, across = ExampleSamples(run, run["example"]), {}
+    if statistic := samples.statistic():
+        across = statistic.figures(reduce(np.add, map(statistic.addends, samples)))
+    figures = run.grader.figures.summary(sums, across, has_groups=clusters.sizes.max() > 1)
     return cast(RunSummary, {**summary, **figures})
 
 
-def _baselines_by_example(run: ScoredRun, examples: GroupBy) -> dict[str, Array]:
-    """Each policy's reward on a sample of the examples, and NaN on the others."""
-    firsts = (
-        run.saved.rollouts[position] for position in run["position"][examples.firsts].tolist()
-    )
-    names = [(each.example or str(each.row)).encode(errors="replace") for each in firsts]
-    sample = sample_of(np.array(list(map(crc32, names))))
-    known = [each.as_example() for each in run.rollouts(examples.firsts[sample])]
-    baselines = {}
-    for name, rewards in baseline_rewards(known, run.grader).items():
-        baselines[name] = np.full(len(names), np.nan)
-        baselines[name][sample] = rewards
-    return baselines
+def _sample_of_examples(run: ScoredRun) -> tuple[list[Example], Array]:
+    """With the number of rollouts that each has."""
+    examples = GroupBy(run["example"])
+    chosen = sample_of(examples.keys)
+    rollouts = (rollout for batch in run.batches(examples.firsts[chosen]) for rollout in batch)
+    return [rollout.as_example() for rollout in rollouts], examples.sizes[chosen]
 
 
-def _against(policy: str, rewards: Array, run: ScoredRun) -> BaselineComparison | None:
-    """At the latest steps: how a run began would hide how it ended."""
-    latest = quarters[1] if (quarters := quarters_of(run)) else run
-    if not (latest := latest.where(~np.isnan(rewards[latest["example"]]))):
-        return None
-    examples = GroupBy(latest["example"])
-    sums = examples.sums(latest["reward"])
-    return compare_with(policy, rewards[examples.keys], sums, examples.sizes)
-
-
-def _verdict(run: ScoredRun, best: BaselineComparison | None, *, is_sampled: bool) -> str:
-    if quarters := quarters_of(run):
-        early, late = (f"{q['reward'].mean():.3f} at {steps_in_words(q)}" for q in quarters)
-        opening = f"The mean reward went from {early} to {late}"
-    else:
-        opening = f"The mean reward is {run['reward'].mean():.3f}"
-    if best is None:
-        return f"{opening}."
-    if is_sampled:
-        return (
-            f"{opening}; on a sample of {best['examples']:,} examples it is "
-            f"{best['run_reward']:.3f}, which is {in_words(best)}."
+def _verdict(selection: Selection, best: BaselineComparison | None) -> str:
+    whole, run, judged = selection.whole, selection.in_part, selection.summary()
+    opening = f"The mean reward is {judged['reward']:.3f}"
+    early = judging.first_quarter(run)
+    if early and steps_of(early)[-1] < judged["steps"][0]:
+        opening = (
+            f"The mean reward went from {early['reward'].mean():.3f} at {steps_in_words(early)} to "
+            f"{judged['reward']:.3f} at {steps_in_words(selection.judged)}"
         )
-    return f"{opening}, {'on' if best['examples'] < 2 else 'which is'} {in_words(best)}."
+    sentences = [f"{opening}, which {in_words(best)}." if best else f"{opening}."]
+    sentences.append(f"That is on {counted(judged['examples'], 'example')}{selection.in_words()}.")
+    if others := whole.where(whole["is_eval"] != run["is_eval"][0]):
+        name = "train" if selection.part == "eval" else "eval"
+        ending = judging.last_quarter(others)["reward"].mean()
+        sentences.append(f"The {name} part, which is not judged, ends at {ending:.3f}.")
+    return " ".join([*sentences, *sorted(whole.saved.recorded.caveats)])
 
 
 def _share(groups: GroupBy, is_marked: Array) -> float | None:
@@ -186,22 +186,21 @@ def _different_best(groups: GroupBy, rewards: dict[str, Array]) -> list[dict[str
     return [{"profiles": [a, b], "share": share(a, b)} for a, b in combinations(rewards, 2)]
 
 
-def _steps(run: ScoredRun, baseline: Array) -> list[StepSummary]:
-    """`baseline` has the best baseline's reward for each example, where it is known."""
+def _steps(run: ScoredRun, baseline: "Array | None") -> list[StepSummary]:
+    """`baseline` has the best baseline's reward for each example."""
     steps, task = GroupBy(run["step"]), run.grader.task
     metrics = {name: steps.means(values).tolist() for name, values in run.columns("metric").items()}
     rewards, cut, lengths = (
         steps.means(run[n]).tolist() for n in ("reward", "truncated", "reply_length")
     )
     formats = metrics.get(task.format_metric or "") or steps.means(run["status"] == 0).tolist()
-    earned = baseline[run["example"]]
-    baseline_sums, known = steps.sums(np.nan_to_num(earned)), steps.sums(~np.isnan(earned))
+    earned = None if baseline is None else steps.means(baseline[run["example"]]).tolist()
     return [
         {
             "step": step,
             "count": int(steps.sizes[i]),
             "reward": rewards[i],
-            "baseline": float(baseline_sums[i] / known[i]) if known[i] else None,
+            "baseline": earned[i] if earned else None,
             "parts": {
                 name: weight * metrics[name][i] for name, weight in run.grader.weights.items()
             },

@@ -1,5 +1,6 @@
 """The small cells of a saved rollout, as any tool may have written them."""
 
+import math
 import re
 from functools import lru_cache
 from typing import Any
@@ -36,6 +37,14 @@ def step_in(cell: Any, warnings: list[str]) -> int | None:
         return int(number[1])
     warnings.append("the step is not a whole number, so it is passed over")
     return None
+
+
+def number_in(cell: Any) -> float:
+    """NaN unless it is a finite number."""
+    try:
+        return number if cell is not None and math.isfinite(number := float(cell)) else math.nan
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
 
 
 def info_in(cell: Any) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from bioreward._task.options import UsageError
 from bioreward._task.task import AnyTask
 
 NAMES = (
-    *("completion", "answer", "id", "group", "prompt", "info", "step"),
+    *("completion", "answer", "id", "group", "prompt", "info", "step", "part"),
     *("error", "finish_reason", "model", "environment"),
 )
 """The columns that `--column` can name."""

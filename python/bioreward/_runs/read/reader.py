@@ -16,6 +16,7 @@ from bioreward._runs.read.columns import ColumnFinder
 from bioreward._runs.read.folders import rollout_files
 from bioreward._runs.read.formats import FORMATS
 from bioreward._runs.read.gold_table import GoldTable
+from bioreward._runs.read.recorded import Recorded
 from bioreward._runs.read.rollout import Rollout, rollout_of
 from bioreward._runs.read.store import RolloutStore
 from bioreward._runs.read.task_detection import TaskDetector
@@ -48,6 +49,7 @@ class SavedRun:
     rollouts: RolloutStore
     models: list[str]
     skipped: int
+    recorded: Recorded
 
 
 class RunReader:
@@ -60,6 +62,7 @@ class RunReader:
         )
         self._gold = reading.gold and GoldTable(reading.gold, reading.task, reading.options)
         self._detector = TaskDetector(reading.task)
+        self.recorded = Recorded()
         self._count = 0
         self._beside: dict[str, Row] = {}
         self._warnings: Counter[str] = Counter()
@@ -91,7 +94,9 @@ class RunReader:
             logger.info("%s: left out %d rollouts of other environments", self._name, others)
         if not (rollouts and (task := self._detector.task)):
             raise self._nothing_found()
-        return SavedRun(self._name, self.inputs, task, rollouts, [*filter(None, models)], skipped)
+        return SavedRun(
+            self._name, self.inputs, task, rollouts, [*filter(None, models)], skipped, self.recorded
+        )
 
     def find(self, row: int | None) -> tuple[AnyTask, Rollout]:
         """That row, or else the first rollout. No other row need be sound."""
@@ -140,8 +145,12 @@ class RunReader:
             row = self._gold.joined(row) if self._gold else row
             _check_columns(row)
             warnings: list[str] = []
-            task = self._detector.task_of(row)
-            yield rollout_of(row, self._count + 1, task, warnings) if task else None
+            if (task := self._detector.task_of(row)) is None:
+                yield None
+                continue
+            rollout = rollout_of(row, self._count + 1, task, warnings)
+            self.recorded.add(row, rollout, task)
+            yield rollout
             for warning in warnings:
                 self._warnings[warning] += 1
                 self._first_warnings.setdefault(warning, record.error(warning))

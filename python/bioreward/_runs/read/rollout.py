@@ -6,8 +6,9 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from bioreward._io.records import Row
-from bioreward._runs.read.cells import flag_in, info_in, name_in, step_in
+from bioreward._runs.read.cells import flag_in, info_in, name_in, number_in, step_in
 from bioreward._runs.read.messages import saved_prompt, saved_reply, user_text
+from bioreward._task.data import Part
 from bioreward._task.example import Example
 from bioreward._task.scorer import Reply, after_reasoning
 from bioreward._task.task import AnyTask
@@ -16,6 +17,14 @@ VERBATIM = "bioreward_verbatim"
 """A column that marks a completion as the model's own text, whatever it looks like."""
 OWN_ID = "bioreward_id"
 """A column for an ID that is known to name the example, and not the rollout."""
+SETTINGS = "bioreward_settings"
+"""A column for the scoring options that the run recorded."""
+WEIGHTS = "bioreward_weights"
+"""A column for the weight of each reward that the run gave, whether it is ours or not."""
+CAVEAT = "bioreward_caveat"
+"""A column for a sentence that the verdict must add, unless the run marks its parts."""
+_PARTS: dict[str, Part] = {"train": "train", "training": "train"}
+_PARTS |= dict.fromkeys(["eval", "evaluation", "val", "validation", "test"], "eval")
 _TOKEN_LIMIT = ("length", "max_tokens", "max_output_tokens")
 
 
@@ -30,8 +39,8 @@ class Rollout(NamedTuple):
     example: str | None
     """Like `group`, but the example's own ID where it has one, which holds from run to run."""
     step: int | None
-    is_eval: bool
-    """Whether a trainer made it to evaluate, and not to learn from."""
+    part: Part | None
+    """Whether a trainer made it to learn from or to evaluate; None if the file does not say."""
     prompt: Any
     info: dict[str, Any]
     model: str | None
@@ -40,12 +49,16 @@ class Rollout(NamedTuple):
     hit_limit: bool
     """Whether the run recorded that the token limit ended it."""
     follows_reasoning: bool
+    recorded_reward: float
+    """What the run itself gave it; NaN if the file does not say."""
 
     def as_scored(self) -> Reply:
         return after_reasoning(self.reply) if self.follows_reasoning else self.reply
 
     def as_example(self) -> Example:
-        return Example(user_text(self.prompt), self.gold, self.info)
+        return Example(
+            user_text(self.prompt), self.gold, self.info | {"id": self.example or self.row}
+        )
 
     def notes(self) -> list[str]:
         """What the run recorded that its score does not show."""
@@ -75,13 +88,14 @@ def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Roll
         group=group,
         example=own_id or group,
         step=step_in(cells.get("step"), warnings),
-        is_eval=cells.get("part") == "eval",
+        part=_PARTS.get(str(cells.get("part")).strip().lower()),
         prompt=prompt,
         info=info_in(cells.get("info")),
         model=name_in(cells.get("model")),
         failed=any(map(flag_in, map(cells.get, ("error", "failed", "is_timeout")))),
         hit_limit=str(reason).strip().lower() in _TOKEN_LIMIT or flag_in(cells.get("is_truncated")),
         follows_reasoning=follows_reasoning or flag_in(cells.get("follows_reasoning")),
+        recorded_reward=number_in(cells.get("reward")),
     )
 
 

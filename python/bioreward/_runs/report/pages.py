@@ -21,14 +21,18 @@ from bioreward._runs.report.charts import Line
 from bioreward._runs.score.grader import Grader
 from bioreward._runs.score.table import ScoredRun
 from bioreward._task.explanation import named_list
+from bioreward._task.text_table import counted
 
 _CURVE_POINTS = 100
 _LONGEST_TEXT = 4000
 
 
 def run_page(run: ScoredRun, summary: RunSummary) -> str:
+    """`run` has the judged rollouts."""
     grader = run.grader
-    ranked = tables.beside_baselines({tables.THIS_RUN: summary["reward"]}, summary["baselines"])
+    ranked = tables.beside_baselines(
+        {tables.THIS_RUN: summary["judged"]["reward"]}, summary["baselines"]
+    )
     full_marks = sum(weight for weight in grader.weights.values() if weight > 0)
     return _render(
         "run.html.jinja",
@@ -39,84 +43,102 @@ def run_page(run: ScoredRun, summary: RunSummary) -> str:
         extent=list(tables.extent(summary)),
         curves=list(_curves(summary)),
         charts=[
-            charts.bars(tables.baseline_title(summary), ranked, {tables.THIS_RUN: "colour-0"}),
-            charts.histogram("Rollouts by reward", run["reward"], (0, full_marks)),
+            charts.bars(tables.BESIDE_BASELINES, ranked, {tables.THIS_RUN: "colour-0"}),
+            charts.histogram(
+                "Judged rollouts by reward"
+                if tables.step_series(summary)
+                else "Rollouts by reward",
+                run["reward"],
+                (0, full_marks),
+            ),
         ],
-        tables=[*tables.detail_tables(summary, grader.figures), *tables.step_tables(summary)],
+        tables=[*tables.step_tables(summary), *tables.detail_tables(summary, grader.figures)],
         examples={
             end: [_shown(each, grader) for each in own] for end, own in best_and_worst(run).items()
         },
     )
 
 
-def comparison_page(comparison: Comparison) -> str:
-    grader, summary = comparison.grader, comparison.summary
-    sides = comparison_tables.sides_of(summary)
+def comparison_page(comparisons: Sequence[Comparison], grader: Grader) -> str:
+    sides = {
+        n: side for each in comparisons for n, side in comparison_tables.sides_of(each).items()
+    }
     names = [tables.named_models(side["models"]) for side in sides.values()]
-    if not all(names) or names[0] == names[1]:
+    if not all(names) or len(set(names)) < len(names):
         names = [side["path"] for side in sides.values()]
-    rewards = {name: side["reward"] for name, side in sides.items()}
+    return _render(
+        "comparison.html.jinja",
+        grader,
+        title=f"{', '.join(names[1:])} against {names[0]}",
+        lines={name: comparison_tables.side_line(side) for name, side in sides.items()},
+        ranking=comparisons[1:] and comparison_tables.ranking_table(comparisons),
+        sections=[_section(each, grader) for each in comparisons],
+    )
+
+
+def _section(comparison: Comparison, grader: Grader) -> dict[str, Any]:
+    summary, label = comparison.summary, comparison.label
+    rewards = {n: side["reward"] for n, side in comparison_tables.sides_of(comparison).items()}
     differences = {
         "reward": comparison_tables.reward_row(summary),
         **{name: summary["metrics"][name] for name in grader.weights},
         **summary["figures"],
     }
-    reach = float(abs(comparison.changes).max()) or 1
-    moved = {
-        name: {
-            "prompt": pair.as_example().user_prompt,
-            "sides": {side: _shown(each, grader) for side, each in pair._asdict().items()},
-        }
-        for name, pair in comparison.moved.items()
-    }
-    return _render(
-        "comparison.html.jinja",
-        grader,
-        summary=summary,
-        title=f"{names[1]} against {names[0]}",
-        lines={name: comparison_tables.side_line(side) for name, side in sides.items()},
-        pairing=comparison_tables.pairing_line(summary),
-        differences=charts.intervals("B less A, with 95% intervals", differences),
-        charts=[
+    changes, reach = comparison.changes, float(abs(comparison.changes).max()) or 1
+    return {
+        "summary": summary,
+        "label": label,
+        "pairing": comparison_tables.pairing_line(comparison),
+        "differences": charts.intervals(f"{label} less A, with 95% intervals", differences),
+        "charts": [
             charts.bars(
                 tables.BESIDE_BASELINES,
                 tables.beside_baselines(rewards, summary["baselines"]),
-                {"A": "colour-1", "B": "colour-0"},
+                {"A": "colour-1", label: "colour-0"},
             ),
             charts.histogram(
-                "Examples by change in reward", comparison.changes, (-reach, reach), is_signed=True
+                "Examples by change in reward", changes, (-reach, reach), is_signed=True
             ),
         ],
-        tables=list(comparison_tables.difference_tables(summary)),
-        moved=moved,
-    )
+        "tables": list(comparison_tables.difference_tables(comparison)),
+        "moved": {
+            name: {"prompt": prompt, "sides": {"A": _shown(a, grader), label: _shown(b, grader)}}
+            for name, (prompt, a, b) in comparison.moved.items()
+        },
+    }
 
 
 def _curves(summary: RunSummary) -> Iterator[dict[str, Any]]:
-    if len(summary["steps"]) < 2:
-        return
-    steps = tables.merged_steps(summary["steps"], _CURVE_POINTS)
+    """Each part's reward with the baseline, and then the details of the judged part."""
+    series = [
+        (name, tables.merged_steps(steps, _CURVE_POINTS))
+        for name, steps in tables.step_series(summary)
+    ]
 
-    def line(name: str, key: str, style: str = "", of: Sequence[Any] = steps) -> Line:
-        return Line(name, [(step["step"], step[key]) for step in of], style)
+    def line(name: str, key: str, steps: Sequence[Any], style: str = "") -> Line:
+        return Line(name, [(step["step"], step[key]) for step in steps], style)
 
     def each_of(key: str) -> list[Line]:
         return [Line(name, [(s["step"], s[key][name]) for s in steps]) for name in steps[0][key]]
 
-    rewards = [line("reward", "reward")]
-    if evaluations := summary["eval_steps"]:
-        rewards.append(
-            line("evaluation", "reward", of=tables.merged_steps(evaluations, _CURVE_POINTS))
-        )
-    if best := summary["best_baseline"]:
-        rewards.append(line(f"{best['policy']}, on the same prompts", "baseline", "baseline"))
-    yield charts.curves("Reward over steps", rewards)
-    yield charts.curves("Its parts", each_of("parts"))
-    shares = [line("in the strict format", "format_share"), line("cut off", "truncated_share")]
-    yield charts.curves("Format", shares, as_shares=True)
-    yield charts.curves("Reply length", [line("characters", "reply_length")])
-    if labels := each_of("label_shares"):
-        yield charts.curves("Labels", labels, as_shares=True)
+    for name, steps in series:
+        lines = [line("reward", "reward", steps)]
+        if best := summary["best_baseline"]:
+            lines.append(
+                line(f"{best['policy']}, on the same prompts", "baseline", steps, "baseline")
+            )
+        yield charts.curves(f"{name} reward over steps".strip().capitalize(), lines)
+    for name, steps in series[:1]:
+        of_part = name and f", in {name.lower()}"
+        yield charts.curves(f"Its parts{of_part}", each_of("parts"))
+        shares = [
+            line("in the strict format", "format_share", steps),
+            line("cut off", "truncated_share", steps),
+        ]
+        yield charts.curves(f"Format{of_part}", shares, as_shares=True)
+        yield charts.curves(f"Reply length{of_part}", [line("characters", "reply_length", steps)])
+        if labels := each_of("label_shares"):
+            yield charts.curves(f"Labels{of_part}", labels, as_shares=True)
 
 
 def _shown(rollout: Rollout, grader: Grader) -> dict[str, Any]:
@@ -138,9 +160,10 @@ def _render(template: str, grader: Grader, **values: Any) -> str:
         lstrip_blocks=True,
         finalize=_safe_to_show,
     )
-    environment.filters |= {"signed": signed, "counted": tables.counted}
+    environment.filters |= {"signed": signed, "counted": counted}
     environment.globals |= {
         "named_list": named_list,
+        "settings": tables.settings_line(grader.settings()),
         "meanings": {**tables.STATUS_MEANINGS, **grader.task.presentation.meanings},
     }
     return environment.get_template(template).render(grader=grader, version=__version__, **values)

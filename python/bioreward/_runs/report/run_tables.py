@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from bioreward._runs.analysis.baselines import ranked
-from bioreward._runs.analysis.summary import RunSummary
+from bioreward._runs.analysis.summary import RunSummary, StepSummary
+from bioreward._task.choice import as_flags
 from bioreward._task.figures import Figures
-from bioreward._task.text_table import TextTable
+from bioreward._task.text_table import TextTable, counted
 
 _STEP_ROWS = 10
 _BASELINE_ROWS = 4
@@ -23,10 +24,6 @@ STATUS_MEANINGS = {
 }
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def headline(summary: RunSummary) -> str:
     by = f" by {named_models(summary['models'])}" if summary["models"] else ""
     parts = [f"{counted(summary['count'], 'rollout')} of {summary['environment']}{by}"]
@@ -40,8 +37,8 @@ def named_models(models: Sequence[str]) -> str:
 def extent(summary: RunSummary) -> Iterator[str]:
     if summary["groups"]:
         yield f"{counted(summary['groups'], 'group')} of two or more"
-    if summary["steps"][1:]:
-        yield counted(len(summary["steps"]), "step")
+    for name, steps in step_series(summary)[:1]:
+        yield counted(len(steps), f"{name} step".strip().lower())
     for count, what in [(summary["failed"], "failed"), (summary["truncated"], "cut off")]:
         if count:
             yield f"{count:,} {what}"
@@ -57,32 +54,40 @@ def beside_baselines(runs: Mapping[str, float], baselines: Mapping[str, float]) 
     return ranked({**runs, **dict(list(distinct.values())[:_BASELINE_ROWS])})
 
 
-def baseline_title(summary: RunSummary) -> str:
-    return BESIDE_BASELINES + (", over all steps" if summary["steps"][1:] else "")
+def settings_line(settings: Mapping[str, Any]) -> str:
+    return f"Settings: {as_flags(settings) or 'the defaults'}"
 
 
 def baseline_table(summary: RunSummary) -> TextTable:
-    rewards = beside_baselines({THIS_RUN: summary["reward"]}, summary["baselines"])
-    return TextTable.of_values(baseline_title(summary), "policy", "mean reward", rewards)
+    rewards = beside_baselines({THIS_RUN: summary["judged"]["reward"]}, summary["baselines"])
+    return TextTable.of_values(BESIDE_BASELINES, "policy", "mean reward", rewards)
+
+
+def step_series(summary: RunSummary) -> list[tuple[str, list[StepSummary]]]:
+    """Each part's name and steps, the judged part first."""
+    if not summary["eval_steps"]:
+        return [("", summary["steps"])] if summary["steps"][1:] else []
+    series = [("Evaluation", summary["eval_steps"]), ("Training", summary["steps"])]
+    return series if summary["part"] == "eval" else series[::-1]
 
 
 def step_tables(summary: RunSummary) -> Iterator[TextTable]:
-    steps = summary["steps"] if len(summary["steps"]) > 1 else []
-    for title, own in [("Over steps", steps), ("Evaluation, over steps", summary["eval_steps"])]:
-        if own:
-            rows = {}
-            for step in merged_steps(own, _STEP_ROWS):
-                first, last = step["span"]
-                rows[str(first) if first == last else f"{first}-{last}"] = {
-                    "reward": step["reward"],
-                    "baseline": step["baseline"],
-                    **step["parts"],
-                    "format": _percent(step["format_share"]),
-                    "characters": round(step["reply_length"]),
-                    **{label: _percent(share) for label, share in step["label_shares"].items()},
-                }
-            note = "The metrics are weighted here, so they add up to the reward."
-            yield TextTable.of_mappings(title, "step", rows, note)
+    for name, own in step_series(summary):
+        rows = {}
+        for step in merged_steps(own, _STEP_ROWS):
+            first, last = step["span"]
+            rows[str(first) if first == last else f"{first}-{last}"] = {
+                "reward": step["reward"],
+                "baseline": step["baseline"],
+                **step["parts"],
+                "format": _percent(step["format_share"]),
+                "characters": round(step["reply_length"]),
+                **{label: _percent(share) for label, share in step["label_shares"].items()},
+            }
+        note = "The metrics are weighted here, so they add up to the reward."
+        yield TextTable.of_mappings(
+            f"{name}, over steps" if name else "Over steps", "step", rows, note
+        )
 
 
 def merged_steps(steps: Sequence[Mapping[str, Any]], most: int) -> list[dict[str, Any]]:
@@ -108,6 +113,9 @@ def detail_tables(summary: RunSummary, figures: Figures) -> Iterator[TextTable]:
         name: {"mean reward": profile["reward"], "95% interval": profile["reward_interval"]}
         for name, profile in summary["profiles"].items()
     }
+    if (recorded := summary["recorded_reward"]) is not None:
+        for position, row in enumerate(profiles.values()):
+            row["as the run recorded"] = "" if position else recorded
     if summary["failed"]:
         for position, row in enumerate(profiles.values()):
             row["without failures"] = "" if position else summary["reward_without_failed"]
@@ -116,7 +124,9 @@ def detail_tables(summary: RunSummary, figures: Figures) -> Iterator[TextTable]:
             row["groups with no variance"] = _percent(
                 summary["profiles"][name]["zero_variance_share"]
             )
-    yield TextTable.of_mappings("Reward", "profile", profiles)
+    yield TextTable.of_mappings(
+        "Reward" + ", over all steps" * bool(step_series(summary)), "profile", profiles
+    )
     if summary["zero_variance_share"]:
         kinds = {k.replace("_", " "): _percent(s) for k, s in summary["zero_variance"].items() if s}
         note = (

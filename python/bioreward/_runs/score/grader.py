@@ -1,6 +1,8 @@
 """All that the flags and the task say about how a run is scored."""
 
+import json
 from collections.abc import Iterable
+from typing import Any
 
 from bioreward._io.log import logger
 from bioreward._runs.read.rollout import Rollout
@@ -12,7 +14,7 @@ from bioreward._task.task import AnyTask
 
 class Grader:
     def __init__(self, task: AnyTask, choice: ScoringChoice, *, free_text: bool) -> None:
-        self.task, self.choice, self.free_text = task, choice, free_text
+        self.task, self.free_text = task, free_text
         scorings = choice.scorings(task, default_profiles=task.profiles[:1])
         if free_text:
             scorings = {name: scoring.for_free_text() for name, scoring in scorings.items()}
@@ -29,16 +31,21 @@ class Grader:
         if len(self.scorers) > 1:
             raise UsageError(f"{command} takes one --profile, or --reward-weights")
 
+    def settings(self) -> dict[str, Any]:
+        """As the keywords of `score_run`, with values that JSON can hold."""
+        options: dict[str, Any] = json.loads(json.dumps(dict(self.scoring), default=repr))
+        options.pop("reward_profile", None)
+        profiles = [name for name in self.scorers if name in self.task.profiles]
+        named = {"profile": profiles[0] if len(profiles) == 1 else profiles} if profiles else {}
+        return named | options | {"free_text": self.free_text}
+
     def check_settings(self, rollouts: Iterable[Rollout]) -> None:
-        """Examples that were made for one setting lose much of their reward under the other."""
+        """A flag may score examples under another setting than their prompts describe."""
         for rollout in rollouts:
             for name, recorded in self.scoring.mismatches(rollout.info).items():
-                flag = f"--{name.replace('_', '-')}"
-                if recorded is True:
-                    raise ValueError(
-                        f"row {rollout.row} was made with {name}=True, and would lose reward that "
-                        f"it earned: score it with {flag}"
-                    )
-                if recorded is False and name not in self._noted:
+                if name not in self._noted:
                     self._noted.add(name)
-                    logger.info("rollouts that were made without %s are scored with %s", name, flag)
+                    logger.warning(
+                        f"row {rollout.row} was made with {name}={recorded!r:.20} and is scored "
+                        f"with {name}={not recorded}, which is not what its prompt describes"
+                    )

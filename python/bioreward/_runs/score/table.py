@@ -1,5 +1,6 @@
 """A run as one Arrow table, with a row of numbers for each rollout."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -50,6 +51,10 @@ class ScoredRun:
         """The text of a few of the table's rows."""
         return [self.saved.rollouts[each] for each in self["position"][indexes].tolist()]
 
+    def batches(self, indexes: "Array | slice" = slice(None)) -> Iterator[list[Rollout]]:
+        """The text of any number of its rows."""
+        return self.saved.rollouts.batches(self["position"][indexes].tolist())
+
 
 def score(saved: SavedRun, grader: Grader) -> ScoredRun:
     tables, count = [], len(saved.rollouts)
@@ -88,11 +93,13 @@ def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
     return {
         "row": [each.row for each in batch],
         # With gold in the key, runs that were joined end to end do not share groups by number.
-        "example": [hash((each.example or each.row, each.gold)) for each in batch],
-        "group": [hash((r.group or r.row, r.gold, str(r.step), r.is_eval)) for r in batch],
+        "example": [hash((r.example or r.row, r.gold, r.part == "eval")) for r in batch],
+        "group": [hash((r.group or r.row, r.gold, str(r.step), r.part == "eval")) for r in batch],
         "id": [hash(each.id) for each in batch],
         "step": [NO_STEP if each.step is None else each.step for each in batch],
-        "is_eval": [each.is_eval for each in batch],
+        "is_eval": [each.part == "eval" for each in batch],
+        "has_part": [each.part is not None for each in batch],
+        "recorded_reward": [each.recorded_reward for each in batch],
         "reward": scores.rewards,
         "status": [STATUSES.index(status) for status in scores.statuses],
         "failed": failed,

@@ -24,7 +24,7 @@ EXAMPLE_TYPES: Types = dict.fromkeys(
 def rollout_batches(run: ScoredRun) -> Iterator[Columns]:
     """The columns of format 1 come first, in its order."""
     start, profiles = 0, run.grader.scorers if len(run.grader.scorers) > 1 else {}
-    for batch in run.saved.rollouts.batches(run["position"].tolist()):
+    for batch in run.batches():
         scores = run.table.slice(start, len(batch))
         start += len(batch)
         yield {
@@ -39,7 +39,7 @@ def rollout_batches(run: ScoredRun) -> Iterator[Columns]:
             "answer": [each.gold for each in batch],
             "example": [each.example for each in batch],
             "step": [each.step for each in batch],
-            "part": ["eval" if each.is_eval else None for each in batch],
+            "part": ["eval" if each.part == "eval" else None for each in batch],
             "failed": [each.failed for each in batch],
             "finish_reason": ["length" if each.hit_limit else None for each in batch],
             "follows_reasoning": [each.follows_reasoning for each in batch],
@@ -52,8 +52,8 @@ def rollout_batches(run: ScoredRun) -> Iterator[Columns]:
 
 def example_batches(run: ScoredRun) -> Iterator[Columns]:
     figures, own = example_figures(run), slice(0, 0)
-    best_rewards = run["reward"][figures.best]
-    for batch in run.saved.rollouts.batches(run["position"][figures.best].tolist()):
+    best_rewards, has_both_parts = run["reward"][figures.best], len(set(run["is_eval"])) > 1
+    for batch in run.batches(figures.best):
         own = slice(own.stop, own.stop + len(batch))
         yield {
             "example": [each.example for each in batch],
@@ -67,4 +67,5 @@ def example_batches(run: ScoredRun) -> Iterator[Columns]:
             "best_reward": best_rewards[own].tolist(),
             "best_completion": [each.reply for each in batch],
             "info": [each.info or None for each in batch],
+            **({"part": [each.part or "train" for each in batch]} if has_both_parts else {}),
         }

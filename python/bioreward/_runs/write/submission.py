@@ -1,20 +1,28 @@
-"""Chooses the one rollout of each example that a submission holds."""
+"""Chooses what a submission holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from bioreward._io.log import logger
+from bioreward._runs.analysis.judging import steps_in_words, steps_of
+from bioreward._runs.analysis.samples import ExampleSamples
 from bioreward._runs.analysis.statistics import GroupBy
 from bioreward._runs.score.table import ScoredRun
-from bioreward._task.benchmark_files import Entry
+from bioreward._task.figures import Samples
 
 
-def submission_entries(run: ScoredRun) -> Iterator[Entry]:
-    """The first that did not fail. To choose the best would be to peek at gold."""
+def submitted(run: ScoredRun, *, votes: bool) -> Iterable[Samples]:
     if (unnamed := run["id"] == hash(None)).any():
         row = run["row"][unnamed][0]
         raise ValueError(f"a submission needs an `id` in every row; row {row} has none")
+    if len(steps_of(run)) > 1:
+        logger.warning("the submission draws on %s; --step chooses one", steps_in_words(run))
+    return ExampleSamples(run, run["example"]) if votes else _first_of_each(run)
+
+
+def _first_of_each(run: ScoredRun) -> Iterator[Samples]:
+    """The first that did not fail. To choose the best would be to peek at gold."""
     failed = run["failed"]
     firsts = np.sort(GroupBy(run["id"]).first_best(1.0 - failed))
     # To leave these out would raise the benchmark's figures.
@@ -30,4 +38,4 @@ def submission_entries(run: ScoredRun) -> Iterator[Entry]:
         )
     for position in run["position"][[*firsts[~failed[firsts]], *only_failed]].tolist():
         rollout = run.saved.rollouts[position]
-        yield Entry(str(rollout.id), rollout.as_scored(), rollout.gold)
+        yield Samples(str(rollout.id), [rollout.as_scored()], rollout.gold)

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from bioreward._native import GoGold
 from bioreward._task.diagnostics import FEWEST_CASES, Diagnostics, Finding, finding
+from bioreward._task.example import Example
 from bioreward._task.figures import Array
 from bioreward._task.scorer import Reply
 from bioreward.go._eval.figures import has_gold
+from bioreward.go._prompt.text import shown_candidates
 from bioreward.go._reward.profiles import ASPECTS
 from bioreward.go._reward.scorer import FreeTextScorer, GoScorer
 
@@ -28,11 +31,36 @@ class GoDiagnostics(Diagnostics):
     def answers(self, replies: Sequence[Reply]) -> list[frozenset[str]]:
         return list(map(frozenset, self._scorer._predicted_terms(replies)))
 
-    def traits(
-        self, replies: Sequence[Reply], golds: Sequence[str], infos: Sequence[Mapping[str, Any]]
-    ) -> Mapping[str, Any]:
-        facts = self._scorer._facts(replies, [info.get("candidates") for info in infos])
-        return facts | dict(zip(ASPECTS, has_gold(golds).T, strict=True))
+    def traits(self, replies: Sequence[Reply], examples: Sequence[Example]) -> Mapping[str, Any]:
+        facts = self._scorer._facts(replies, map(shown_candidates, examples))
+        with_gold = has_gold([example.gold for example in examples])
+        return facts | dict(zip(ASPECTS, with_gold.T, strict=True))
+
+    def gold_findings(self, examples: Sequence[Example]) -> Iterator[Finding]:
+        if (ontology := self._scorer._ontology) is None:
+            return
+        golds = [set().union(*GoGold(example.gold)._lists().values()) for example in examples]
+        if unknown := {term for term in set().union(*golds) if term not in ontology}:
+            yield finding(
+                "unknown_gold",
+                f"The gold of {sum(bool(gold & unknown) for gold in golds):,} of {len(golds):,} "
+                f"proteins has terms that the ontology lacks or marks obsolete: {len(unknown):,} "
+                f"in all, such as {min(unknown)}. They gain no ancestors, and CAFA's figures leave "
+                "them out. Give --ontology the release that the gold was made with.",
+            )
+
+    def remedy_for(self, unreadable_reply: str) -> str | None:
+        if "GO:" in unreadable_reply and not isinstance(self._scorer, FreeTextScorer):
+            return "To grade the IDs that a reply names in prose, add --free-text and --ontology."
+        return None
+
+    def missing_baselines(self, examples: Sequence[Example]) -> str | None:
+        if any(shown_candidates(example) is not None for example in examples):
+            return None
+        return (
+            "The rollouts have neither `info` nor our prompt, so the baselines that copy "
+            "candidates cannot be computed."
+        )
 
     def findings(self, traits: Mapping[str, Array]) -> Iterator[Finding]:
         yield from _copies_candidates(traits)

@@ -1,13 +1,14 @@
 """A GO run's own figures: each aspect's F1, and CAFA's if there is an ontology."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from bioreward._native import GoGold
-from bioreward._task.figures import Array, Figures
+from bioreward._task.figures import Array, Figures, Statistic
 from bioreward._task.scorer import Reply
 from bioreward._task.text_table import TextTable
-from bioreward.go._eval.cafa import cafa_addends, cafa_results
+from bioreward.go._eval.cafa import cafa_addends, figures_of
+from bioreward.go._eval.votes import Votes
 from bioreward.go._reward.profiles import ASPECTS, F1_METRICS
 from bioreward.go._reward.scorer import GoScorer
 
@@ -39,7 +40,10 @@ class GoFigures(Figures):
             blocks.append(cafa_addends(self._scorer, replies, golds))
         return np.hstack(blocks)
 
-    def summary(self, sums: Array, *, has_groups: bool) -> dict[str, Any]:
+    def across_samples(self, sizes: Collection[int]) -> Statistic | None:
+        return Votes(self._scorer).best_thresholds(sizes) if self._ontology else None
+
+    def summary(self, sums: Array, across: Mapping[str, float], has_groups: bool) -> dict[str, Any]:
         counts, totals = sums[:_OWN_ADDENDS].reshape(2, -1).tolist()
         aspects = {
             aspect: {"f1": total / count, "count": round(count)}
@@ -48,10 +52,14 @@ class GoFigures(Figures):
         }
         if self._ontology is None:
             return {"aspects": aspects}
-        return {"aspects": aspects, "cafa": cafa_results(sums[_OWN_ADDENDS:], self._ontology)}
+        cafa = figures_of(sums[_OWN_ADDENDS:], self._ontology)
+        for name, value in across.items():
+            aspect, _, figure = name.split()
+            cafa[aspect][figure] = value
+        return {"aspects": aspects, "cafa": cafa}
 
     def compared(self, sums: Array) -> dict[str, float]:
-        summary = self.summary(sums, has_groups=False)
+        summary = self.summary(sums, {}, has_groups=False)
         return {f"{aspect} f1": each["f1"] for aspect, each in summary["aspects"].items()} | {
             f"{aspect} cafa {name}": figures[name]
             for name in COMPARED
@@ -68,6 +76,7 @@ class GoFigures(Figures):
             by_figure = {name: {aspect: cafa[aspect][name] for aspect in cafa} for name in names}
             note = (
                 "As the CAFA challenge scores: ancestors are added, and each rollout counts as one "
-                "protein. For s, the semantic distance, lower is better."
+                "protein, except in fmax and smin, which score each term by its share of a "
+                "protein's samples. For s, the semantic distance, lower is better."
             )
             yield TextTable.of_mappings("CAFA", "figure", by_figure, note)

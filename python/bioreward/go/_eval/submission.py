@@ -1,15 +1,17 @@
 """Predictions and gold in the files that cafaeval reads."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from bioreward._io.escaping import escape_cell
 from bioreward._io.log import logger
 from bioreward._io.outputs import Outputs
 from bioreward._native import GoGold
-from bioreward._task.benchmark_files import Entry
+from bioreward._task.figures import Samples
 from bioreward._task.options import StrPath
 from bioreward._task.scorer import Markers, Reply
+from bioreward.go._eval.votes import Votes
 from bioreward.go._reward.gold import AnyGoGold
 from bioreward.go._reward.scorer import GoScorer
 
@@ -42,21 +44,23 @@ def export_cafa(
     replies, golds, ids = list(replies), list(golds), list(map(str, ids))
     if not len(replies) == len(golds) == len(ids):
         raise ValueError(f"got {len(replies)} replies, {len(golds)} golds and {len(ids)} IDs")
+    examples = map(Samples, ids, ([reply] for reply in replies), golds)
     with Outputs() as outputs:
-        write_cafa_files(Path(directory), outputs, scorer, map(Entry, ids, replies, golds))
+        write_cafa_files(Path(directory), outputs, scorer, examples)
 
 
 def write_cafa_files(
-    path: Path, outputs: Outputs, scorer: GoScorer, entries: Iterable[Entry]
+    path: Path, outputs: Outputs, scorer: GoScorer, examples: Iterable[Samples]
 ) -> None:
     # cafaeval takes a folder of predictions, so gold must stay outside it.
     outputs.make_folder(path / "predictions")
     given_ids: dict[str, str] = {}
+    votes = cache(lambda: Votes(scorer))
     with (
         outputs.stage(path / "predictions/bioreward.tsv").open("w", encoding="utf-8") as predicted,
         outputs.stage(path / "ground_truth.tsv").open("w", encoding="utf-8") as true,
     ):
-        for given, reply, gold in entries:
+        for given, replies, gold in examples:
             # Nothing here is quoted, so a spreadsheet would read a formula from inside quotes.
             protein = escape_cell(f"'{given}" if given.startswith('"') else given)
             # cafaeval splits lines at any space, and merges the rows that share an ID.
@@ -67,8 +71,12 @@ def write_cafa_files(
                 gold_terms = sorted(set().union(*GoGold(gold)._lists().values()))
             except ValueError as error:
                 raise ValueError(f"{protein}: {error}") from None
-            [terms] = scorer._predicted_terms([reply])
-            predicted.writelines(f"{protein}\t{term}\t1.00\n" for term in terms)
+            if len(replies) == 1:
+                scores = dict.fromkeys(scorer._predicted_terms(replies)[0], "1.00")
+            else:
+                # In full, as a rounded share might fall on the other side of a threshold.
+                scores = {term: repr(share) for term, share in votes().shares(replies).items()}
+            predicted.writelines(f"{protein}\t{term}\t{scores[term]}\n" for term in scores)
             true.writelines(f"{protein}\t{term}\n" for term in gold_terms)
         if not predicted.tell():
             logger.warning("%s: no reply names a term, so the submission is empty", path)

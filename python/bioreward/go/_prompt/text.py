@@ -1,10 +1,12 @@
-"""What the model is shown. Nothing here reads gold."""
+"""The prompt's wording and sections, and how they are read back from a saved prompt."""
 
 import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple, TypeAlias
 
+from bioreward._task.example import Example
 from bioreward.go._prompt.candidates import Candidates, fit_candidates
+from bioreward.go._reward.profiles import ASPECTS
 
 _FORMAT = """\
 You annotate proteins with Gene Ontology (GO) terms, from the evidence that you are given.
@@ -52,6 +54,9 @@ _SECTIONS = {
     "function": "Described function",
 }
 _LOCATION = re.compile(rf"(?:\A|\n\n){_SECTIONS['location']}:\n(.*?)(?:\n\n|\Z)", re.DOTALL)
+_TITLES = "|".join(re.escape(each.candidates) for each in (LONG_ANSWERS, SHORT_ANSWERS))
+_CANDIDATES = re.compile(rf"^(?:{_TITLES}).*:\n((?:.+\n)+)", re.MULTILINE)
+_LISTED_ID = re.compile(r"(?:^|,) (GO:[0-9]{7})")
 
 
 class Prompt(NamedTuple):
@@ -108,3 +113,15 @@ def shown_location(user_prompt: str) -> str:
     """The subcellular location that a prompt shows; empty if it shows none."""
     section = _LOCATION.search(user_prompt)
     return section[1] if section else ""
+
+
+def shown_candidates(example: Example) -> dict[str, list[str]] | None:
+    """From `info`, or else from our own prompt. None if a saved rollout has neither."""
+    if isinstance(saved := example.info.get("candidates"), dict):
+        lists = {aspect: saved.get(aspect) for aspect in ASPECTS}
+        return {a: list(map(str, ids)) if isinstance(ids, list) else [] for a, ids in lists.items()}
+    if SHORT_ANSWERS.closing not in example.user_prompt:
+        return None
+    sections = _CANDIDATES.findall(example.user_prompt)
+    lines = dict(line.partition(":")[::2] for line in "".join(sections[-1:]).splitlines())
+    return {aspect: _LISTED_ID.findall(lines.get(aspect, "")) for aspect in ASPECTS}

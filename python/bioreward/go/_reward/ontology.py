@@ -41,6 +41,12 @@ class Ontology(_native.Ontology):
         return hashlib.sha256(self._texts()[0].encode()).hexdigest()
 
     @cached_property
+    def _weights(self) -> dict[str, float]:
+        """Each current term's information accretion; empty without IA."""
+        lines = map(str.split, (self._texts()[1] or "").splitlines())
+        return {term: float(weight) for term, weight in lines}
+
+    @cached_property
     def _compressed_texts(self) -> tuple[bytes, ...]:
         return tuple(zlib.compress(text.encode(), 1) for text in self._texts() if text is not None)
 

@@ -24,12 +24,24 @@ def obo_file(source: StrPath) -> StrPath:
     return _cached_release(source) if _DATE.fullmatch(source) else source
 
 
+def needs_no_download(source: str) -> bool:
+    is_cached = _DATE.fullmatch(source) and _place_of(source).is_file()
+    return bool(source == "sample" or Path(source).expanduser().is_file() or is_cached)
+
+
+def _place_of(date: str) -> Path:
+    import pooch
+
+    folder = Path(os.environ.get(_CACHE_VARIABLE) or pooch.os_cache("bioreward")).expanduser()
+    return folder / f"go-basic-{date}.obo"
+
+
 def _cached_release(date: str) -> Path:
     import pooch
     from filelock import FileLock
 
-    folder = Path(os.environ.get(_CACHE_VARIABLE) or pooch.os_cache("bioreward")).expanduser()
-    path = folder / f"go-basic-{date}.obo"
+    path = _place_of(date)
+    folder = path.parent
     if path.is_file():
         return path
     archive = (os.environ.get(_MIRROR_VARIABLE) or _ARCHIVE).rstrip("/")

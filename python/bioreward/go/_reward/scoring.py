@@ -1,9 +1,12 @@
 """The GO scorer's arguments, as the environment and the commands take them."""
 
+from typing import Any
+
 from bioreward._task.options import Input
 from bioreward._task.scoring import Scoring
 from bioreward.go._reward.ontology import Ontology, OntologyOption, as_ontology
 from bioreward.go._reward.profiles import DEFAULT_PROFILE
+from bioreward.go._reward.releases import needs_no_download
 from bioreward.go._reward.scorer import FreeTextScorer, GoScorer
 
 
@@ -21,6 +24,11 @@ class GoScoring(Scoring):
 
     def scorer(self) -> GoScorer:
         return GoScorer(**dict(self))
+
+    @classmethod
+    def is_at_hand(cls, name: str, value: Any) -> bool:
+        is_file = name in ("ontology", "ia") and isinstance(value, str)
+        return not is_file or needs_no_download(value)
 
     def for_free_text(self) -> "GoScoring":
         if self.ontology is None:

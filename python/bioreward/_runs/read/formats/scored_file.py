@@ -19,4 +19,5 @@ class ScoredFile(Format):
             raise ValueError(f"stored format {written:.20} needs a later release of bioreward")
         row = unescaped(row)
         own_id = row.get("id") if row.get("id") == row.get("example") else None
-        return [row | {VERBATIM: True, OWN_ID: own_id}]
+        # Its reward is one that we gave, and not the run's own.
+        return [row | {VERBATIM: True, OWN_ID: own_id, "reward": None}]

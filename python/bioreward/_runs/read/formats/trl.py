@@ -1,12 +1,19 @@
 """TRL: a table of completions for each logged step, to which our rewards add our columns."""
 
-from itertools import groupby
+from itertools import filterfalse, groupby
+from math import isnan
 from typing import Any
 
 from bioreward._io.log import logger
 from bioreward._io.records import Record, Records, Row
+from bioreward._runs.read.cells import number_in
 from bioreward._runs.read.formats.base import Format
-from bioreward._runs.read.rollout import VERBATIM
+from bioreward._runs.read.rollout import CAVEAT, VERBATIM
+
+_CAVEAT = (
+    "TRL does not mark evaluation rollouts, so these files may hold both parts: an evaluation "
+    "takes the place of its step's training batch."
+)
 
 
 class Trl(Format):
@@ -17,7 +24,11 @@ class Trl(Format):
 
     def in_our_columns(self, row: Row) -> list[Row]:
         # TRL keeps messages as messages, unless someone has since saved its log as text.
-        return [row | {VERBATIM: not isinstance(row["step"], str)}]
+        is_verbatim = not isinstance(row["step"], str)
+        # Each of our reward functions has a column, with NaN in the other task's rows.
+        rewards = (number_in(row.get(name)) for name in ("go_reward", "pubmedqa_reward"))
+        reward = next(filterfalse(isnan, rewards), None)
+        return [row | {"reward": reward, VERBATIM: is_verbatim, CAVEAT: _CAVEAT}]
 
     def without_repeats(self, records: Records) -> Records:
         """TRL logs its latest batch at every step, even where one batch serves several."""

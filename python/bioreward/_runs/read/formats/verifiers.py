@@ -5,7 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from bioreward._io.records import Row
+from bioreward._registry import TASKS, plain_environment_id
 from bioreward._runs.read.formats.base import Format
+from bioreward._runs.read.rollout import SETTINGS, WEIGHTS
 
 
 class Verifiers(Format):
@@ -22,10 +24,23 @@ class Verifiers(Format):
             raise ValueError(f"not a trace of a bioreward environment ({error!r})") from None
 
     def recorded_beside(self, file: Path) -> Row:
-        if file.name == "results.jsonl":
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                return {"model": json.loads(file.with_name("metadata.json").read_bytes())["model"]}
+        """The run's own config. It is only ever read as data."""
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            if file.name.startswith("results.jsonl"):
+                run = json.loads(file.with_name("metadata.json").read_bytes())
+                return {"model": run["model"], **_settings(run.get("env_id"), run.get("env_args"))}
+            if file.name.startswith("traces.jsonl"):
+                config = json.loads((file.parent / "configs/resolved/eval.json").read_bytes())
+                taskset = config["env"]["taskset"]
+                return {"part": taskset.get("part"), **_settings(taskset["id"], taskset["task"])}
         return {}
+
+
+def _settings(env_id: str | None, arguments: Row | None) -> Row:
+    if (task := TASKS.get(plain_environment_id(env_id or ""))) is None or arguments is None:
+        return {}
+    fields = task.scoring_type.model_fields
+    return {SETTINGS: {name: arguments.get(name, fields[name].default) for name in fields}}
 
 
 def _trace_row(trace: Row, episode: Row) -> Row:
@@ -34,7 +49,10 @@ def _trace_row(trace: Row, episode: Row) -> Row:
     task = trace.get("task") or episode["task"]
     call = (trace.get("calls") or [{}])[-1]
     agent = (trace.get("agent") or {}).get("config") or {}
+    rewards = {n: r for n, r in (trace.get("rewards") or {}).items() if isinstance(r, dict)}
     return {
+        "reward": sum(r["score"] * r["weight"] for r in rewards.values()) if rewards else None,
+        WEIGHTS: {name: each["weight"] for name, each in rewards.items()},
         "completion": [node["message"] for node in trace.get("nodes", []) if node.get("sampled")],
         # A named environment may be a stranger, whose rows are passed over.
         "answer": task["data"].get("answer") if env_id else task["data"]["answer"],

@@ -2,7 +2,12 @@
 
 from bioreward._io.records import Row
 from bioreward._runs.read.formats.base import Format
-from bioreward._runs.read.rollout import VERBATIM
+from bioreward._runs.read.rollout import CAVEAT, VERBATIM
+
+_CAVEAT = (
+    "verl does not mark validation rollouts, so these files may hold both parts: give the folder "
+    "of one part alone."
+)
 
 
 class Verl(Format):
@@ -13,4 +18,4 @@ class Verl(Format):
 
     def in_our_columns(self, row: Row) -> list[Row]:
         ours = {"prompt": row.get("input"), "completion": row["output"], "answer": row["gts"]}
-        return [ours | row | {VERBATIM: True}]
+        return [ours | row | {"reward": row.get("score"), VERBATIM: True, CAVEAT: _CAVEAT}]

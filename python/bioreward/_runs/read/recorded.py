@@ -1,0 +1,34 @@
+"""What a run's files say about the run as a whole."""
+
+from dataclasses import dataclass, field
+
+from bioreward._io.records import Row
+from bioreward._runs.read.cells import info_in
+from bioreward._runs.read.rollout import CAVEAT, SETTINGS, WEIGHTS, Rollout
+from bioreward._task.task import AnyTask
+
+
+@dataclass
+class Recorded:
+    settings: list[Row] = field(default_factory=list)
+    """Each distinct set of scoring options."""
+    other_rewards: set[str] = field(default_factory=set)
+    """The rewards that the user added to ours."""
+    caveats: set[str] = field(default_factory=set)
+
+    def add(self, row: Row, rollout: Rollout, task: AnyTask) -> None:
+        weights = info_in(row.get(WEIGHTS))
+        ours = {name: weights[name] for name in weights if name in task.metrics}
+        self.other_rewards |= weights.keys() - ours.keys()
+        shaping = task.scoring_type.RECORDED
+        settings = info_in(row.get(SETTINGS)) or {
+            **({"reward_weights": ours} if ours else {}),
+            **{
+                name: rollout.info[name] for name in shaping if type(rollout.info.get(name)) is bool
+            },
+        }
+        # Two that differ are enough to ask for a flag.
+        if settings and len(self.settings) < 100 and settings not in self.settings:
+            self.settings.append(settings)
+        if rollout.part is None and CAVEAT in row:
+            self.caveats.add(str(row[CAVEAT]))
