@@ -37,6 +37,7 @@ def go_mirror(tmp_path_factory):
     root = tmp_path_factory.mktemp("mirror")
     (release := root / "2023-01-01" / "ontology").mkdir(parents=True)
     terms = Path(bioreward.go.__file__).with_name("sample.obo").read_text(encoding="utf-8")
+    terms = re.sub(r"data-version: .*", "data-version: releases/2023-01-01", terms)
     (release / "go-basic.obo").write_text(f"{terms}\n[Typedef]\nid: part_of\n", encoding="utf-8")
     handler = partial(SimpleHTTPRequestHandler, directory=root)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:

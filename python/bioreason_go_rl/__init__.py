@@ -35,6 +35,7 @@ def load_environment(
     *,
     annotations: StrPath | None = _DATA.annotations,
     evidence_codes: Sequence[str] = _DATA.evidence_codes,
+    drop_binding_only: bool = _DATA.drop_binding_only,
     omit_evidence: Sequence[str] = _DATA.omit_evidence,
     eval_dataset_name: StrPath | None = _DATA.eval_dataset_name,
     eval_split: str | None = _DATA.eval_split,
@@ -68,6 +69,8 @@ def load_environment(
             or "json_allaspect_f1_v1".
         annotations: a GAF, or a table of ID and term, as the gold of those proteins.
         evidence_codes: which of a GAF's annotations count; by default CAFA's experimental ones.
+        drop_binding_only: drop the molecular function gold of a protein whose only term there is
+            protein binding, as CAFA does.
         omit_evidence: what to leave out of the prompt: any of "name", "organism", "sequence",
             "interpro", "interactions", "location" and "candidates".
         eval_dataset_name: where the eval rows are. The default data and the sample have their own.
@@ -109,6 +112,7 @@ def load_environment(
         revision=revision,
         annotations=annotations,
         evidence_codes=evidence_codes,
+        drop_binding_only=drop_binding_only,
         omit_evidence=omit_evidence,
         propagate=propagate,
         ontology=ontology,

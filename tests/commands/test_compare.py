@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bioreward import compare_runs
-from bioreward._runs.analysis import comparison
+from bioreward import score_run
+from bioreward._runs.analysis.pairing import paired
 from bioreward._runs.analysis.statistics import mean_interval
 from bioreward.go import evaluate
 from rollouts import go_row, go_run, label_row, label_run, mostly_right, skilled
@@ -50,9 +50,12 @@ def test_students_interval(count):
 
 
 @pytest.mark.extended
-def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path, monkeypatch):
+def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path):
     """Easy questions get more rollouts in A and fewer in B, which misleads a mean of rollouts."""
-    monkeypatch.setattr(comparison, "RESAMPLES", 0)
+
+    def scored(rows):
+        return score_run(write_jsonl(tmp_path / "run.jsonl", rows))._selections[0].whole
+
     random, covered, trials = np.random.default_rng(0), 0, 1000
     for _ in range(trials):
         ease = random.uniform(size=40)
@@ -67,8 +70,8 @@ def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path, m
                 (0.3 + 0.6 * ease, 4 - (4 * ease).astype(int)),
             ]
         ]
-        a, b = (write_jsonl(tmp_path / f"{n}.jsonl", rows) for n, rows in enumerate(runs))
-        low, high = compare_runs(a, b).summary["difference_interval"]
+        _, (a, b) = paired(list(map(scored, runs)))
+        low, high = mean_interval(b.means("reward") - a.means("reward"))
         covered += low <= 0.2 <= high
     assert 0.93 <= covered / trials <= 0.97
 

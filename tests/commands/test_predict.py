@@ -12,7 +12,7 @@ import pytest
 from aiohttp import web
 
 import bioreward
-from bioreward._predict import endpoint
+from bioreward._predict import endpoint, reply_log
 from bioreward._verifiers.scripted import chat_endpoint, chat_response, scripted_model
 from flaky import DROP, FlakyModel
 from support import CC, MF, SUMMARY, invented_questions, read_jsonl, reply_of, write_jsonl
@@ -212,6 +212,63 @@ def test_killed_half_way_and_run_again(predict):
         (p, "GO:0005524") for p in proteins
     ]
     assert sorted(row["id"] for row in read_jsonl(log)) == sorted(proteins)
+
+
+@pytest.mark.parametrize(("ending", "requests"), [("abort", 2), ("error", 2), ("length", 1)])
+def test_a_reply_that_the_server_broke_off_is_asked_for_again(predict, ending, requests):
+    endings = [ending, "stop"]
+
+    async def complete(request):
+        is_first = "MAAA" in str(await request.json())
+        return chat_response("mine", ATP_BINDING, endings.pop(0) if is_first else "stop")
+
+    with chat_endpoint(complete) as url:
+        assert predict(url, *fasta("MAAA", "MCCC")).status == 0
+        assert (ending in table()[0]["problem"]) == (requests == 2)
+        assert predict(url, *fasta("MAAA", "MCCC")).status == 0
+    assert (len(endings), table()[0]["go_id"]) == (2 - requests, "GO:0005524")
+
+
+def test_an_output_that_is_in_use_is_refused(predict):
+    with scripted_model(lambda model, prompt: ATP_BINDING) as url:
+        with reply_log.locked(Path("out.replies.jsonl")):
+            assert "in use by another run" in predict(url, *fasta("MAAA"), output="out.csv").error()
+        assert predict(url, *fasta("MAAA")).status == 0
+
+
+def test_the_timeout(predict, monkeypatch):
+    monkeypatch.setattr(endpoint, "_RETRIES", 0)
+    with FlakyModel(lambda model, prompt: ATP_BINDING, delay=1).serving() as url:
+        assert "timed out" in predict(url, *fasta("MAAA"), "--timeout", 0.05).error()
+
+
+def test_a_proxy_that_will_carry_the_key_is_named(predict, monkeypatch, caplog):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("MY_KEY", "secret")
+    with scripted_model(lambda model, prompt: ATP_BINDING) as url:
+        # The server is its own proxy, so the request stays on loopback.
+        monkeypatch.setenv("http_proxy", url.removesuffix("/v1"))
+        for count, exempt in [(1, ""), (1, "127.0.0.1")]:
+            monkeypatch.setenv("no_proxy", exempt)
+            assert predict(url, *fasta("MAAA"), "--api-key-var", "MY_KEY").status == 0
+            assert caplog.text.count("HTTP_PROXY will carry each request, and your key") == count
+
+
+def test_samples_give_vote_shares_and_a_submission(predict):
+    lists = [{MF: ["GO:0005524"]}, {MF: ["GO:0005515", "GO:9999999"]}, {MF: ["GO:0005524"]}]
+    replies = [*map(reply_of, lists), "No idea."]
+    flags = [*fasta("MAAA"), "--ontology", "sample", "-c", 1]
+    with scripted_model(lambda model, prompt: replies.pop(0)) as url:
+        assert predict(url, *flags).status == 0
+        assert predict(url, *flags, "--samples", 4, "--submission", "cafa").status == 0
+    scores = {row["go_id"]: float(row["score"]) for row in table()}
+    expected = {"GO:0005488": 0.75, "GO:0005524": 0.5, "GO:0005515": 0.25, "GO:9999999": 0.25}
+    assert (replies, expected.items() <= scores.items()) == ([], True)
+    del scores["GO:9999999"]
+    lines = map(str.split, Path("cafa/predictions/bioreward.tsv").read_text().splitlines())
+    assert {term: float(score) for _, term, score in lines} == scores
+    assert not Path("cafa/ground_truth.tsv").exists()
 
 
 def test_saved_replies_are_never_mixed_up_or_lost(cli, predict):

@@ -64,9 +64,10 @@ def test_a_second_load_reads_no_rows_and_says_the_same(name, caplog, monkeypatch
     assert load() == first
 
 
-def test_cached_examples_are_those_that_were_made(name):
-    made = GoData(dataset_name=name, max_sequence_chars=9, num_examples=1000).load("train")
+def test_cached_examples_are_those_that_were_made(name, monkeypatch):
     kept = GoData(dataset_name=name, max_sequence_chars=9).load("train")
+    monkeypatch.setattr(cache, "_WORTH_KEEPING_BYTES", 1 << 40)
+    made = GoData(dataset_name=name, max_sequence_chars=9).load("train")
     assert (type(made), type(kept).__name__) == (list, "ExampleTable")
     assert (list(kept), kept[-1], kept[500:520:3]) == (made, made[-1], made[500:520:3])
     with pytest.raises(IndexError):
@@ -120,7 +121,7 @@ def test_a_data_set_is_keyed_on_its_content(tmp_path):
 
 def test_a_file_that_changes_under_a_load_is_not_kept(name, folder):
     def make():
-        yield from GoData(dataset_name="sample", num_examples=1).load("train")
+        yield from GoData(dataset_name="sample", num_examples=1).questions(None)
         write_jsonl(name, ROWS[:5])
 
     with pytest.raises(ValueError, match="changed while it was being read"):
@@ -169,12 +170,19 @@ print([[len(each), each._fingerprint, each.map(dict).cache_files] for each in lo
     assert len([entry for entry in folder.iterdir() if entry.is_dir()]) == 2
 
 
-def test_num_examples_reads_no_further_than_it_must(tmp_path):
-    rows = [row | {"go_cc": terms(5575)} for row in ROWS]
-    name = write_jsonl(tmp_path / "rows.jsonl", [*rows, "not a row"])
-    assert len(go.load_examples(dataset_name=name, num_examples=200)) == 200
-    with pytest.raises(ValueError, match="line 601"):
-        go.load_examples(dataset_name=name)
+def test_a_folder_that_is_rewritten_with_its_old_time(tmp_path):
+    (tmp_path / "rows").mkdir()
+    write_jsonl(path := tmp_path / "rows" / "train.jsonl", ROWS[1:3])
+    assert "GO:0005524" in go.load_examples(dataset_name=path.parent)[0]["answer"]
+    rewrite_unseen(path, '["GO:0005524"]', '["GO:0005515"]')
+    assert "GO:0005515" in go.load_examples(dataset_name=path.parent)[0]["answer"]
+
+
+def test_an_entry_with_damaged_bytes_is_made_again(name, folder):
+    rows = go.load_examples(dataset_name=name).to_list()
+    [path] = folder.glob("*/examples.arrow")
+    path.write_bytes(path.read_bytes().replace(b"GO:0005524", b"GO:0005525"))
+    assert go.load_examples(dataset_name=name).to_list() == rows
 
 
 def test_the_official_questions_are_warned_of_again(tmp_path):

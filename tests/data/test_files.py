@@ -89,7 +89,7 @@ BROKEN = {
     "cut.csv.gz": (gzip.compress(CSV.encode())[:-9], "cut off or damaged"),
     "cut-utf16.csv": (CSV.encode("utf-16")[:-1], "cut off or damaged|line 3"),
     "text.parquet": (CSV, "not a readable Parquet file"),
-    "book.xlsx": ("PK", "unknown file type; save it as"),
+    "book.xlsx": ("PK", "workbook, which is not read: save"),
 }
 
 

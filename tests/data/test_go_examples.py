@@ -145,7 +145,6 @@ def test_bad_arguments(load, arguments, cause):
         ({"go_mf": ["GO:0005524", ["GO:0005524"]]}, r"go_mf holds \['GO"),
         ({"go_mf": [None]}, "go_mf holds None"),
         ({"go_cc": 5524}, "go_cc holds '5524'"),
-        ({"sequence": ""}, "the sequence is empty"),
         ({"organism": ["a"]}, "organism must be text"),
         ({"organism": "\ud800"}, "organism holds a lone surrogate"),
         ({"go_pred": "GO:0005524"}, "go_pred must be lines"),

@@ -9,7 +9,7 @@ import pytest
 
 from bioreward import Ontology
 from bioreward.go import load_examples
-from bioreward.go._data.annotations import CAFA_EVIDENCE_CODES, EVIDENCE_CODES
+from bioreward.go._data.found_terms import CAFA_EVIDENCE_CODES, EVIDENCE_CODES
 from bioreward.go._data.options import GoData
 from bioreward.go._data.rows import ROOTS
 from support import ASPECTS, BP, CC, MF, ROOT, terms, write_jsonl, write_parquet
@@ -96,9 +96,7 @@ def test_fasta_as_it_is_saved(save, name, content):
     ("content", "cause"),
     [
         ("MKV\n" + FASTA, "line 1: FASTA starts with a '>' header"),
-        (FASTA + ">P4\n", "line 8: P4 has no sequence"),
         (FASTA + ">\nMK\n", "line 8: the header has no ID"),
-        (FASTA + ">P4\nMK*V\n", r"line 8: the sequence of P4 has '\*' at position 3"),
         (FASTA + ">P4\nMK>P5\nMA\n", "line 8: the sequence of P4 has '>'"),
         (FASTA + ">P2\nMK\n", "line 8: P2 has another sequence on line 4"),
     ],

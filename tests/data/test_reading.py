@@ -120,6 +120,15 @@ def test_a_parquet_row_that_is_too_large(tmp_path):
         read(tmp_path / "t.parquet")
 
 
+def test_a_large_dictionary_is_no_large_row(tmp_path):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    texts = [f"{number}{'x' * (1 << 20)}" for number in range(70)]
+    pq.write_table(pa.table({"a": pa.array(texts).dictionary_encode()}), tmp_path / "t.parquet")
+    assert [cells["a"] for _, cells in read(tmp_path / "t.parquet")] == texts
+
+
 def test_cells_and_gold_that_are_too_large(tmp_path):
     row = {"protein_id": "P1", "sequence": "MK", "go_mf": terms(*range(10_000))}
     assert len(load(write_jsonl(tmp_path / "p.jsonl", [row]))) == 1

@@ -58,6 +58,13 @@ def test_a_release_is_downloaded_once_with_a_progress_bar(mirror, capsys):
     assert (mirror.requests, cached_files()) == (1, [f"go-basic-{DATE}.obo"])
 
 
+def test_another_release_is_not_kept(mirror):
+    mirror.body = OBO.replace(DATE.encode(), b"2019-07-01")
+    with pytest.raises(OSError, match="another release, releases/2019-07-01"):
+        Ontology(DATE)
+    assert cached_files() == []
+
+
 def test_workers_that_start_together_share_one_download(mirror):
     mirror.delay = 2
     command = [sys.executable, "-c", f"import bioreward; print(len(bioreward.Ontology('{DATE}')))"]

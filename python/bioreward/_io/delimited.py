@@ -2,61 +2,66 @@
 
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, starmap
 from pathlib import Path
-from typing import TypeAlias
 
 from bioreward._io import notes
 from bioreward._io.limits import MAX_ROW_BYTES, over
 from bioreward._io.lines import check_decoded, read_lines
 from bioreward._io.records import Record, Records, RequiredColumns, Row, column_name, column_names
 
-_Namer: TypeAlias = Callable[[list[str]], list[str] | None]
-
-_DELIMITERS = ",\t;|"
+_DELIMITERS = "\t,;|"
 _HEADER_SEARCH_LINES = 50
 _HEADER_SEARCH_CHARS = 1 << 20
 
 
 def read_delimited(
-    path: Path, required: RequiredColumns, named_by_content: _Namer = lambda cells: None
+    path: Path, required: RequiredColumns, is_data: Callable[[str], object] | None = None
 ) -> Records:
-    """`named_by_content` lets a table lack a header: it names the columns, given a row of data."""
+    """With `is_data`, which tells data from a header, a table may have any header or none."""
     # The default of 128 KB is less than one reply with reasoning.
     csv.field_size_limit(2**31 - 1)
     lines = read_lines(path)
     head = _head(lines)
     if not any(map(str.strip, head)):
         return
-    skipped, delimiter = _find_header(head, required, named_by_content)
+    skipped, delimiter = _find_header(head, required, is_data)
+    has_header = not (is_data and is_data(head[skipped]))
     try:
         first = _split(check_decoded(head[skipped]), delimiter)
-        implied = named_by_content(first)
-        columns = implied or column_names(*first)
+        columns = column_names(*(first if has_header else [""] * len(first)))
     except ValueError as error:
         raise ValueError(f"{path}, line {skipped + 1}: {error}") from None
-    required.check(str(path), columns)
+    if not is_data:
+        required.check(str(path), columns)
     if skipped or delimiter not in ",\t":
-        start = f"{'first row' if implied else 'header'} on line {skipped + 1}"
+        start = f"{'header' if has_header else 'first row'} on line {skipped + 1}"
         notes.inferred(f"{path}: {start}, cells separated by {delimiter!r}")
 
-    skipped += not implied
-    for number, cells in _split_rows(path, chain(head[skipped:], lines), skipped, delimiter):
+    body: Iterable[str] = chain(head[skipped + has_header :], lines)
+    # A TSV whose header is quoted was written with quoting, and has no stray quotes.
+    width = len(columns) if delimiter == "\t" and not head[skipped].startswith('"') else 0
+    for number, cells in _split_rows(path, body, skipped + has_header, delimiter, width):
         try:
-            if row := _row(cells, columns, delimiter):
+            if has_header and _is_header_again(cells, first):
+                notes.inferred(f"{path}: passed over the header, which comes again")
+            elif row := _row(cells, columns, delimiter):
                 yield Record(str(path), f"line {number}", row)
         except ValueError as error:
             yield ValueError(f"{path}, line {number}: {error}")
 
 
 def _split_rows(
-    path: Path, lines: Iterable[str], skipped: int, delimiter: str
+    path: Path, lines: Iterable[str], skipped: int, delimiter: str, width: int
 ) -> Iterator[tuple[int, list[str] | csv.Error]]:
     """Each row's first line, and its cells. A row of many lines cannot outgrow the limit."""
     size = 0
 
-    def measured(line: str) -> str:
+    def measured(line: str, following: str) -> str:
         nonlocal size
+        if not size and '"' in line and _has_stray_quotes(line, following, width):
+            notes.inferred(f"{path}: read quotes that enclose no cell as text")
+            line = "\t".join('"' + cell.replace('"', '""') + '"' for cell in line.split("\t"))
         if (size := size + len(line) + 1) > MAX_ROW_BYTES:
             raise ValueError(
                 f"{path}, line {number}: the row is {over(MAX_ROW_BYTES)}, "
@@ -64,7 +69,8 @@ def _split_rows(
             )
         return f"{line}\n"
 
-    rows = csv.reader(map(measured, lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    fed = starmap(measured, pairwise(chain(lines, [""])))
+    rows = csv.reader(fed, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         number, size = skipped + rows.line_num + 1, 0
         try:
@@ -73,6 +79,27 @@ def _split_rows(
             yield number, error
         except StopIteration:
             return
+
+
+def _has_stray_quotes(line: str, following: str, width: int) -> bool:
+    """Most tools write TSV without quoting, so a line that is a whole row only that way is one."""
+    if width < 2 or line.count("\t") != width - 1:
+        return False
+    # A second line closes any quote that is still open, and shows which cell that is in.
+    reader = csv.reader([f"{line}\n", '"'], delimiter="\t", skipinitialspace=True, strict=True)
+    try:
+        if len(next(reader)) != width:
+            return True
+    except csv.Error:
+        return True
+    return reader.line_num > 1 and following.count("\t") == width - 1
+
+
+def _is_header_again(cells: list[str] | csv.Error, header: list[str]) -> bool:
+    """As where downloads are joined."""
+    if isinstance(cells, csv.Error) or len(header) < 2 or cells[1:] != header[1:]:
+        return False
+    return column_name(cells[0]) == column_name(header[0])
 
 
 def _row(cells: list[str] | csv.Error, columns: Sequence[str], delimiter: str) -> Row:
@@ -99,17 +126,27 @@ def _head(lines: Iterator[str]) -> list[str]:
 
 
 def _find_header(
-    head: list[str], required: RequiredColumns, named_by_content: _Namer
+    head: list[str], required: RequiredColumns, is_data: Callable[[str], object] | None
 ) -> tuple[int, str]:
-    """The first line, and its delimiter, that has the most of the required columns."""
+    """The first line, and its delimiter, that has the most of the required columns.
 
-    def merit(choice: tuple[int, str]) -> tuple[int, bool, int, int]:
+    With `is_data`, it is above the first line of data and as wide, or else is that line itself.
+    """
+    data = next((i for i, line in enumerate(head) if is_data and is_data(line)), None)
+
+    def merit(choice: tuple[int, str]) -> tuple[int, ...]:
         index, delimiter = choice
         cells = _split(head[index][:_HEADER_SEARCH_CHARS], delimiter)
-        names = named_by_content(cells) or map(column_name, cells)
-        return required.met_by(set(names)), len(cells) > 1, -index, len(cells)
+        names = set(map(column_name, cells))
+        if data is None or is_data is None:
+            return required.met_by(names), len(cells) > 1, -index, len(cells)
+        row = _split(head[data][:_HEADER_SEARCH_CHARS], delimiter)
+        splits_the_row = any(cell.strip() and not is_data(cell) for cell in row)
+        fits = splits_the_row and len(cells) == len(row)
+        return required.are_met(names), fits, index < data, required.met_by(names), -index
 
-    return max(((i, delimiter) for i in range(len(head)) for delimiter in _DELIMITERS), key=merit)
+    lines = range(len(head) if data is None else data + 1)
+    return max(((index, delimiter) for index in lines for delimiter in _DELIMITERS), key=merit)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

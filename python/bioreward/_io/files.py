@@ -1,8 +1,11 @@
 """Streams the rows of a file, in any format that we read."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeAlias
+
+from xxhash import xxh3_128
 
 from bioreward._io.delimited import read_delimited
 from bioreward._io.json_files import read_json, read_json_lines
@@ -22,6 +25,13 @@ READERS: Readers = {
     ".txt": read_delimited,
     ".parquet": read_parquet,
 }
+_NOT_READ = {
+    "a spreadsheet workbook": (
+        (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"),
+        "save its sheet as CSV or TSV",
+    ),
+    "a zip or tar archive": ((".zip", ".tar", ".tgz", ".7z"), "unpack it, and give the file in it"),
+}
 
 
 def format_of(path: Path) -> str:
@@ -31,6 +41,14 @@ def format_of(path: Path) -> str:
 def check_file(path: Path) -> None:
     if not path.is_file():
         raise FileNotFoundError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
+    for kind, (suffixes, instead) in _NOT_READ.items():
+        if format_of(path) in suffixes:
+            raise ValueError(f"{path} is {kind}, which is not read: {instead}")
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 def read_records(path: Path, required: RequiredColumns, readers: Readers = READERS) -> Records:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from bioreward._io import notes
-from bioreward._io.files import format_of
+from bioreward._io.files import file_digest, format_of
 from bioreward._io.sources import DatasetSource, FileSource, Schema, Source
 
 SAMPLE = "sample"
@@ -70,7 +71,11 @@ def _load_folder(path: Path, config: str | None) -> Any:
     try:
         if (path / "state.json").exists() or (path / "dataset_dict.json").exists():
             return datasets.load_from_disk(str(path))
-        return _load_dataset(str(path), config, revision=None)
+        # `datasets` knows a folder by its files' times, so each content gets a cache of its own.
+        files = (f for f in sorted(path.rglob("*")) if f.is_file() and ".git" not in f.parts)
+        content = sha256(repr([(str(f), file_digest(f)) for f in files]).encode()).hexdigest()
+        cache = Path(datasets.config.HF_DATASETS_CACHE).expanduser() / "bioreward" / content[:32]
+        return _load_dataset(str(path), config, revision=None, cache_dir=str(cache))
     except Exception as error:
         raise ValueError(f"could not read the folder {path}: {_first_line(error)}") from error
 
@@ -88,18 +93,18 @@ def _load_from_hub(name: str, config: str | None, revision: str | None) -> Any:
         ) from error
 
 
-def _load_dataset(name: str, config: str | None, revision: str | None) -> Any:
+def _load_dataset(name: str, config: str | None, revision: str | None, **more: str) -> Any:
     import datasets
 
     try:
-        return datasets.load_dataset(name, config, revision=revision)
+        return datasets.load_dataset(name, config, revision=revision, **more)
     except ValueError as error:
         if config is None or datasets.get_dataset_config_names(name, revision) != ["default"]:
             raise
         # Offline, any data set is said to have no configs, and whichever is cached gets loaded.
         loaded = None
         with suppress(ValueError):
-            loaded = datasets.load_dataset(name, revision=revision)
+            loaded = datasets.load_dataset(name, revision=revision, **more)
         if not loaded or any(split.config_name != "default" for split in loaded.values()):
             raise ValueError(f"the Hub is not in reach. {' '.join(str(error).split())}") from None
     notes.inferred(f"{name} has no configs, so config={config!r} does not apply")

@@ -29,6 +29,8 @@ def read_parquet(
             number, unread = 0, dict.fromkeys(columns)
             size = _batch_rows(path, file.metadata)
             for batch in file.iter_batches(size, columns=list(read), use_threads=False):
+                # A dictionary would count towards the size of each of its rows.
+                batch = batch.cast(pa.schema(_decoded(pa.struct(batch.schema))))
                 if batch.nbytes > MAX_ROW_BYTES:
                     for index in range(len(batch)):
                         _check_size(path, number + index + 1, batch.slice(index, 1).nbytes)
@@ -39,6 +41,16 @@ def read_parquet(
                     yield Record(str(path), f"row {number}", unread | row)
     except (pa.ArrowException, OSError, MemoryError) as error:
         raise ValueError(f"{path} is not a readable Parquet file: {error}") from None
+
+
+def _decoded(kind: Any) -> Any:
+    import pyarrow as pa
+
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_decoded(field.type)) for field in kind])
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(_decoded(kind.value_type))
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
 
 
 def _batch_rows(path: Path, metadata: Any) -> int:

@@ -7,16 +7,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import openai
 
 from bioreward._io.escaping import shortened
+from bioreward._io.log import logger
 from bioreward._native import reply_text
 
 _RETRIES = 5
-_TIMEOUT_SECONDS = 3600
 # So many failures in a row, each after its retries, mean that the server is down.
 _FAILURES_IN_A_ROW = 32
+FAILED_ENDINGS = ("abort", "error")
+"""Routers and vLLM report these in a response that otherwise looks like a reply."""
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _REFUSALS = (openai.AuthenticationError, openai.PermissionDeniedError, openai.NotFoundError)
 
@@ -37,13 +41,25 @@ class Endpoint:
     api_key: str | None = field(repr=False)
     sampling: Mapping[str, Any]
     concurrency: int
+    timeout: float
     _failures_in_a_row: int = 0
 
     def ask_all(
         self, prompts: Iterable[tuple[Key, Messages]], on_response: Callable[[Key, Response], None]
     ) -> None:
         """A prompt that fails gets a response that says why. A fault in all of them raises."""
+        self._mention_a_proxy()
         asyncio.run(self._ask_all(iter(prompts), on_response))
+
+    def _mention_a_proxy(self) -> None:
+        url, proxies = urlsplit(self.base_url), getproxies()
+        kind = next((kind for kind in (url.scheme, "all") if kind in proxies), None)
+        if kind and not proxy_bypass(url.netloc.rpartition("@")[2]):
+            logger.warning(
+                f"the proxy in {kind.upper()}_PROXY will carry each request"
+                f"{', and your key' if self.api_key else ''}; add {url.hostname} to NO_PROXY to "
+                "avoid it"
+            )
 
     async def _ask_all(
         self, prompts: Iterator[tuple[Key, Messages]], on_response: Callable[[Key, Response], None]
@@ -57,7 +73,7 @@ class Endpoint:
                 base_url=self.base_url,
                 api_key=self.api_key or "never sent",
                 max_retries=_RETRIES,
-                timeout=openai.Timeout(_TIMEOUT_SECONDS, connect=10),
+                timeout=openai.Timeout(self.timeout, connect=min(self.timeout, 10)),
             )
         try:
             async with client, asyncio.TaskGroup() as workers:
@@ -105,9 +121,12 @@ def _response_in(body: bytes) -> Response:
         message = {"role": "assistant", "content": given.get("content")}
         message |= {name: given[name] for name in _REASONING_FIELDS if given.get(name)}
         reply_text([message])
-        return Response([message], choice.get("finish_reason"))
+        reason = choice.get("finish_reason")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ValueError(f"the response is not a chat completion: {body[:100]!r}") from None
+    if reason in FAILED_ENDINGS:
+        raise ValueError(f"the server ended the reply with {reason!r}")
+    return Response([message], reason)
 
 
 @contextmanager

@@ -1,15 +1,41 @@
 """The replies that `predict` has received: a rollout on each line, written as it arrives."""
 
 import json
+import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from bioreward._io.outputs import Outputs
 from bioreward._io.records import Row
+from bioreward._predict.endpoint import FAILED_ENDINGS
 
 # A reply answers the question again only if all of these are the same.
 _REQUEST = ("environment", "model", "sampling", "prompt")
+
+
+def key_of(row: Row) -> tuple[str, int]:
+    """The example, and which of its samples this is."""
+    return row["id"], row.get("sample", 0)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """The lock is kept elsewhere, so that a run that is killed leaves nothing but its log."""
+    name = sha256(os.fsencode(path.resolve())).hexdigest()[:32]
+    try:
+        lock = FileLock(Path(gettempdir(), f"bioreward-{name}.lock")).acquire(blocking=False)
+    except Timeout:
+        raise ValueError(
+            f"{path} is in use by another run: wait for it, or choose another -o"
+        ) from None
+    with lock:
+        yield
 
 
 def resume(path: Path, question: Callable[[str], Row | None]) -> Iterator[Row]:
@@ -24,9 +50,10 @@ def resume(path: Path, question: Callable[[str], Row | None]) -> Iterator[Row]:
     with Outputs() as outputs, outputs.stage(path).open("w", encoding="utf-8") as kept:
         for number, saved in _saved_rows(path):
             current = question(saved["id"])
-            if saved["id"] in seen or (saved["error"] and current):
+            failed = saved["error"] or saved.get("finish_reason") in FAILED_ENDINGS
+            if key_of(saved) in seen or (failed and current):
                 continue
-            seen.add(saved["id"])
+            seen.add(key_of(saved))
             if current:
                 if changed := [name for name in _REQUEST if saved.get(name) != current[name]]:
                     raise ValueError(
@@ -54,6 +81,7 @@ def _saved_rows(path: Path) -> Iterator[tuple[int, Row]]:
             try:
                 row = json.loads(line)
                 is_ours = isinstance(row["id"], str) and {"completion", "error"} <= row.keys()
+                is_ours &= isinstance(row.get("sample", 0), int)
             except (ValueError, LookupError, TypeError, RecursionError):
                 is_ours = False
             if is_ours:

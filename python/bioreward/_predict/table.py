@@ -1,9 +1,8 @@
 """The table of answers that `predict` writes."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
+from bioreward._io.records import Row
 from bioreward._io.table_file import Columns
 from bioreward._task.predictions import Predictions
 
@@ -15,26 +14,22 @@ _WHY_UNUSABLE = {
 }
 
 
-class AnswerTable:
-    def __init__(self, reader: Predictions) -> None:
-        self._reader = reader
-        self.names = (reader.id_column, *reader.columns, "problem")
-        self.rows: dict[str, list[dict[str, str]]] = {}
-        self.outcomes: Counter[str] = Counter()
+def answer_rows(reader: Predictions, saved: Sequence[Row], *, voted: bool) -> list[dict[str, str]]:
+    """An example gets at least one row, if only to say why it has no answer."""
+    if not (good := [row for row in saved if not row["error"]]):
+        return [{"problem": f"the request failed: {saved[0]['error']}"}]
+    status, rows = reader.read(good[0]["completion"])
+    if rows := reader.voted([row["completion"] for row in good]) if voted else rows:
+        return rows
+    why = _WHY_UNUSABLE.get(status, "the answer cannot be read")
+    was_cut = good[0].get("finish_reason") == "length"
+    return [{"problem": f"{why}; the token limit cut the reply" if was_cut else why}]
 
-    def add(self, saved: Mapping[str, Any]) -> None:
-        """Every example gets at least one row, if only to say why it has no answer."""
-        status, rows = self._reader.read(saved["completion"])
-        self.outcomes["failed" if saved["error"] else "answered" if rows else "unusable"] += 1
-        if saved["error"]:
-            rows = [{"problem": f"the request failed: {saved['error']}"}]
-        elif not rows:
-            why = _WHY_UNUSABLE.get(status, "the answer cannot be read")
-            was_cut = saved.get("finish_reason") == "length"
-            rows = [{"problem": f"{why}; the token limit cut the reply" if was_cut else why}]
-        self.rows[saved["id"]] = rows
 
-    def columns(self, order: Iterable[str]) -> Columns:
-        rows = [row | {self._reader.id_column: each} for each in order for row in self.rows[each]]
-        # One line for each row, so that `cut` and `grep` work on the table.
-        return {name: [" ".join(row.get(name, "").split()) for row in rows] for name in self.names}
+def answer_columns(
+    reader: Predictions, answers: Mapping[str, list[dict[str, str]]], *, voted: bool
+) -> Columns:
+    names = (reader.id_column, *reader.columns, *["score"] * voted, "problem")
+    rows = [row | {reader.id_column: name} for name, own in answers.items() for row in own]
+    # One line for each row, so that `cut` and `grep` work on the table.
+    return {name: [" ".join(row.get(name, "").split()) for row in rows] for name in names}

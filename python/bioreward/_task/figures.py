@@ -13,6 +13,10 @@ Array: TypeAlias = "np.typing.NDArray[Any]"
 FiguresOfSums: TypeAlias = Callable[[Array], dict[str, float]]
 
 
+NO_GOLD = object()
+"""In place of the gold of an example that has none."""
+
+
 class Samples(NamedTuple):
     """The replies to one example."""
 

@@ -1,5 +1,6 @@
 """What a task reads from a reply when there is no gold to score it against."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from bioreward._task.scorer import Reply
@@ -17,3 +18,6 @@ class Predictions(Protocol):
     columns: tuple[str, ...]
 
     def read(self, reply: Reply) -> Prediction: ...
+
+    def voted(self, replies: Sequence[Reply]) -> list[dict[str, str]]:
+        """The rows for several replies to one example, each with its vote share as `score`."""

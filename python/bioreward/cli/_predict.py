@@ -7,11 +7,10 @@ from urllib.parse import urlsplit
 
 import click
 
-from bioreward._io.log import logger
 from bioreward._task.choice import ScoringChoice
 from bioreward._task.data import Data, Part
 from bioreward._task.task import AnyTask
-from bioreward.cli._flags import JSON_OBJECT, OUTPUT_FILE, system_prompt_option
+from bioreward.cli._flags import JSON_OBJECT, OUTPUT_FILE, UserPath, system_prompt_option
 
 
 def _checked_url(context: click.Context, _: click.Parameter, url: str) -> str:
@@ -65,6 +64,19 @@ def _checked_sampling(context: click.Context, _: click.Parameter, given: Any) ->
     callback=_checked_sampling,
     help="""Added to each request, such as '{"temperature": 0, "max_tokens": 1024}'.""",
 )
+@click.option(
+    "--samples",
+    type=click.IntRange(1),
+    help="Ask each question this many times, and write each answer's vote share as its score.",
+)
+@click.option("--submission", type=UserPath(), help="Also write the benchmark's official format.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=3600,
+    show_default=True,
+    help="How many seconds to wait for one reply.",
+)
 @system_prompt_option
 def predict(
     task: AnyTask,
@@ -77,6 +89,9 @@ def predict(
     output: Path,
     concurrency: int,
     sampling: dict[str, Any],
+    samples: int | None,
+    submission: Path | None,
+    timeout: float,
     system_prompt: str | None,
 ) -> None:
     """Ask your model about new rows, and write a table of its answers.
@@ -88,11 +103,8 @@ def predict(
     from bioreward._predict.endpoint import Endpoint
 
     [chosen] = ScoringChoice.of(**scoring).scorings(task, default_profiles=()).values()
-    endpoint = Endpoint(base_url, model, api_key, sampling, concurrency)
-    table = run.predict(task, data, part, chosen, system_prompt, endpoint, output)
-    click.echo(
-        f"wrote {output}: {table.outcomes['answered']:,} of {len(table.rows):,} have an answer"
-    )
-    click.echo(f"the replies are in {run.log_path(output)}")
-    if failed := table.outcomes["failed"]:
-        logger.warning("%d request(s) failed; run the command again to retry them", failed)
+    job = run.Job(task, data, part, chosen, system_prompt, samples, output, submission)
+    endpoint = Endpoint(base_url, model, api_key, sampling, concurrency, timeout)
+    answered, count = run.predict(job, endpoint)
+    click.echo(f"wrote {output}: {answered:,} of {count:,} have an answer")
+    click.echo(f"the replies are in {job.log}")

@@ -1,6 +1,7 @@
 """The PubMedQA task, as the adapters and the commands see it."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from bioreward._native import PUBMEDQA_METRICS
@@ -60,6 +61,10 @@ class _Predictions:
         # The status does not depend on gold.
         status, label = self._scorer.score(reply, "yes").status, self._scorer.parse(reply)
         return Prediction(status, [] if label is None else [{"label": label}])
+
+    def voted(self, replies: Sequence[Reply]) -> list[dict[str, str]]:
+        votes = Counter(filter(None, map(self._scorer.parse, replies))).most_common()
+        return [{"label": label, "score": repr(count / len(replies))} for label, count in votes]
 
 
 class PubMedQA(Task[PubMedQAScoring, PubMedQAScorer]):

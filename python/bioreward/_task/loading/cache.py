@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from uuid import uuid4
 
 from bioreward._io import notes
+from bioreward._io.files import file_digest
 from bioreward._io.log import logger
 from bioreward._native import __version__
 from bioreward._task.example import Example
@@ -48,7 +49,7 @@ def cached(make: Maker, settings: Any, inputs: Sequence[Sequence[Path]]) -> Sequ
         write_examples(sink, make())
         refuse_a_change()
 
-    return stored(fingerprint([settings, *map(_digest, files)]), write)
+    return stored(fingerprint([settings, *map(file_digest, files)]), write)
 
 
 def fingerprint(values: Iterable[Any]) -> str:
@@ -84,7 +85,7 @@ def _read(folder: Path) -> tuple[ExampleTable, list[notes.Note]] | None:
     """None if the entry is absent or damaged."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         manifest = json.loads((folder / _MANIFEST).read_bytes())
-        if (folder / _EXAMPLES).stat().st_size == manifest["bytes"]:
+        if file_digest(folder / _EXAMPLES) == manifest["digest"]:
             return ExampleTable(folder / _EXAMPLES, folder.name), manifest["notes"]
     return None
 
@@ -104,7 +105,7 @@ def _write(folder: Path, write: Writer) -> tuple[ExampleTable, list[notes.Note]]
         try:
             with (partial / _EXAMPLES).open("wb") as file, notes.holding() as held:
                 write(file)
-                manifest = {"bytes": file.tell(), "notes": held}
+            manifest = {"digest": file_digest(partial / _EXAMPLES), "notes": held}
             (partial / _MANIFEST).write_text(json.dumps(manifest))
             partial.rename(folder)
         finally:
@@ -119,12 +120,7 @@ def _unpacked_size(file: Path) -> int:
 
 
 def _versions(files: Iterable[Path]) -> list[tuple[int, ...]]:
-    return [(each.st_ino, each.st_size, each.st_mtime_ns) for each in map(Path.stat, files)]
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return [(each.st_ino, each.st_size, each.st_ctime_ns) for each in map(Path.stat, files)]
 
 
 @cache
@@ -132,4 +128,4 @@ def _own_digest() -> bytes:
     """Of the source as well as the version, since a checkout's prompts may be edited."""
     package = Path(__file__).parents[2]
     files = sorted([*package.rglob("*.py"), *package.rglob("*.txt")])
-    return " ".join([__version__, *map(_digest, files)]).encode()
+    return " ".join([__version__, *map(file_digest, files)]).encode()

@@ -39,4 +39,4 @@ def _as_table(examples: Sequence[Example], system_prompt: str | None) -> Example
     if system_prompt is None:
         return examples
     key, schema = fingerprint([examples.key, system_prompt]), examples.arrow.schema
-    return stored(key, lambda sink: write_examples(sink, reworded(examples.streamed()), schema))
+    return stored(key, lambda sink: write_examples(sink, reworded(examples), schema))

@@ -1,7 +1,7 @@
 """Examples in Arrow, in the columns that trainers take."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from sys import intern
 from typing import Any, overload
@@ -44,7 +44,7 @@ def write_examples(sink: Any, examples: Iterable[Example], schema: Any = None) -
 
 
 class ExampleTable(Sequence[Example]):
-    """What `write_examples` wrote. A batch becomes Python objects when it is first used."""
+    """What `write_examples` wrote. Rows become Python objects only as they are used."""
 
     def __init__(self, stream: Any, key: str) -> None:
         import pyarrow as pa
@@ -54,7 +54,6 @@ class ExampleTable(Sequence[Example]):
         self.arrow = pa.ipc.open_stream(
             pa.memory_map(str(stream)) if self.file else stream
         ).read_all()
-        self._converted: dict[int, list[Example]] = {}
 
     def __len__(self) -> int:
         return len(self.arrow)
@@ -67,23 +66,14 @@ class ExampleTable(Sequence[Example]):
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return [self[each] for each in chosen]
-        offset = chosen % _BATCH_ROWS
-        return self._batch(chosen - offset)[offset]
+        return self._convert(chosen, 1)[0]
 
     def __iter__(self) -> Iterator[Example]:
-        return chain.from_iterable(map(self._batch, range(0, len(self), _BATCH_ROWS)))
+        for start in range(0, len(self), _BATCH_ROWS):
+            yield from self._convert(start, _BATCH_ROWS)
 
-    def streamed(self) -> Iterator[Example]:
-        """For a single pass: it keeps nothing."""
-        return chain.from_iterable(map(self._convert, range(0, len(self), _BATCH_ROWS)))
-
-    def _batch(self, start: int) -> list[Example]:
-        if start not in self._converted:
-            self._converted[start] = self._convert(start)
-        return self._converted[start]
-
-    def _convert(self, start: int) -> list[Example]:
-        columns = self.arrow.slice(start, _BATCH_ROWS).to_pydict().values()
+    def _convert(self, start: int, count: int) -> list[Example]:
+        columns = self.arrow.slice(start, count).to_pydict().values()
         return [
             Example(
                 user["content"],

@@ -1,6 +1,5 @@
 """FASTA, as rows in a protein's columns."""
 
-import re
 from collections.abc import Iterator
 from io import StringIO
 from pathlib import Path
@@ -11,8 +10,6 @@ from bioreward._io.records import Record, Records, RequiredColumns
 from bioreward.go._data.uniprot import header_cells
 
 SUFFIXES = (".fasta", ".fa", ".faa", ".fas", ".fsa", ".pep")
-
-_NOT_A_RESIDUE = re.compile(r"[^A-Za-z]")
 
 
 def read_fasta(path: Path, required: RequiredColumns) -> Records:
@@ -44,12 +41,8 @@ def _entries(path: Path) -> Iterator[tuple[int, str, str]]:
 
 
 def _sequence(protein_id: str, body: str) -> str:
-    sequence = "".join(check_decoded(body).split()).rstrip("*")
-    if not sequence:
-        raise ValueError(f"{protein_id} has no sequence")
-    if stranger := _NOT_A_RESIDUE.search(sequence):
-        raise ValueError(
-            f"the sequence of {protein_id} has {stranger[0]!r} at position {stranger.end()}, "
-            "which is no amino acid"
-        )
-    return sequence.upper()
+    """Empty if it holds anything but residues, so that the protein is left out and counted."""
+    sequence = "".join(check_decoded(body).split()).rstrip("*.")
+    if ">" in sequence:
+        raise ValueError(f"the sequence of {protein_id} has '>', as if a line end were lost")
+    return sequence.upper() if sequence.isascii() and sequence.isalpha() else ""

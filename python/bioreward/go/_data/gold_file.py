@@ -9,7 +9,8 @@ from bioreward._io.cells import CellReader
 from bioreward._io.files import READERS, format_of
 from bioreward._io.locate import open_source
 from bioreward._io.records import MissingColumnError, Record
-from bioreward.go._data.annotations import CAFA_EVIDENCE_CODES, Annotations
+from bioreward.go._data.annotations import Annotations
+from bioreward.go._data.found_terms import CAFA_EVIDENCE_CODES
 from bioreward.go._data.proteins import gold_reader, records_of
 from bioreward.go._data.rows import GOLD_COLUMNS, SCHEMA, Gold, no_gold
 from bioreward.go._reward.ontology import Ontology

@@ -18,10 +18,11 @@ from bioreward._task.loading.cache import cached, uncached
 from bioreward._task.loading.dataset import as_dataset
 from bioreward._task.loading.ready_made import is_ready_made, read_ready_made, warn_of_unused
 from bioreward._task.options import CharLimit, Input, RowLimit, Several, limit_of
-from bioreward.go._data.annotations import CAFA_EVIDENCE_CODES, EVIDENCE_CODES, Annotations
+from bioreward.go._data.annotations import Annotations
+from bioreward.go._data.found_terms import CAFA_EVIDENCE_CODES, EVIDENCE_CODES
 from bioreward.go._data.proteins import read_proteins, warn_of_missing_ancestors
 from bioreward.go._data.ready_made import checked_example, protein_of
-from bioreward.go._data.rows import GOLD_COLUMNS, SCHEMA, UNLABELLED, Protein
+from bioreward.go._data.rows import GOLD_COLUMNS, Protein, schema_for
 from bioreward.go._data.targets import copied_reply, gold_reply
 from bioreward.go._prompt.candidates import Candidates, label_of
 from bioreward.go._prompt.text import LONG_ANSWERS, SHORT_ANSWERS, Evidence, Wording, build_prompt
@@ -34,10 +35,8 @@ _TRAIN_DATA = "wanglab/bioreason-pro-rl-reasoning-data"
 _EVAL_DATA = {_TRAIN_DATA: "wanglab/bioreason-pro-test-data", SAMPLE: SAMPLE}
 _SHAPING = (
     *("max_sequence_chars", "max_candidate_chars", "include_protein_function", "omit_evidence"),
-    "annotations",
+    *("annotations", "drop_binding_only"),
 )
-_FEW_ROWS = 1000
-"""So many are read sooner than a large source is hashed for the cache."""
 
 
 class GoData(Data):
@@ -75,6 +74,8 @@ class GoData(Data):
     """A GAF, or a table of protein IDs and terms, that gives the proteins their gold."""
     evidence_codes: Several[str] = CAFA_EVIDENCE_CODES
     """Which annotations count as gold. The default is CAFA's choice."""
+    drop_binding_only: bool = False
+    """CAFA's rule: drop a protein's function gold if its only term there is protein binding."""
 
     @field_validator("evidence_codes")
     @classmethod
@@ -111,18 +112,19 @@ class GoData(Data):
     def _no_eval_part(self) -> str:
         return f"{self.dataset_name} has no eval part: set eval_dataset_name"
 
+    def _shows_sequence(self) -> bool:
+        return "sequence" not in self.omit_evidence
+
     def _wording(self) -> Wording:
         return SHORT_ANSWERS if self.propagate else LONG_ANSWERS
 
     def _load(self, part: Part) -> Sequence[Example]:
-        sources, limit = self._open(part), self._limit(part)
+        sources = self._open(part)
 
         def make() -> Iterable[Example]:
             return self._examples(part, sources, needs_gold=True)
 
         annotations = self._annotations()
-        if limit and limit <= _FEW_ROWS and len(sources) == 1 and not annotations:
-            return uncached(make)
         ontology = self._ontology()
         settings = dict(self) | {"part": part, "ontology": ontology and ontology._fingerprint}
         inputs = [source.files for source in sources] + (
@@ -188,7 +190,10 @@ class GoData(Data):
 
     def _open(self, part: Part, *, needs_gold: bool = True) -> list[Source]:
         """The part's own source, then any whose proteins it must not share."""
-        schema = SCHEMA if needs_gold and self.annotations is None else UNLABELLED
+        schema = schema_for(
+            needs_gold=needs_gold and self.annotations is None,
+            needs_sequence=self._shows_sequence(),
+        )
         if part == "train":
             own = open_source(self.dataset_name, schema, split=self.split, revision=self.revision)
             return [own, *(self._open("eval") if self.exclude_eval_overlap else [])]
@@ -225,7 +230,14 @@ class GoData(Data):
         # A benchmark that is used for evaluation keeps the gold that it was published with.
         has_gold = any(column in source.columns for column in GOLD_COLUMNS.values())
         annotations = None if has_gold and source.name != self.dataset_name else self._annotations()
-        return read_proteins(source, annotations=annotations, ontology=self._ontology(), **choices)
+        return read_proteins(
+            source,
+            annotations=annotations,
+            ontology=self._ontology(),
+            needs_sequence=self._shows_sequence(),
+            drop_binding_only=self.drop_binding_only,
+            **choices,
+        )
 
     def _example_maker(self) -> Callable[[Protein], Example]:
         ontology = self._ontology() if self.propagate else None

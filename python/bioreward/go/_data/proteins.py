@@ -1,5 +1,6 @@
 """The proteins of one source: each with its gold, and each once."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
 from itertools import islice
@@ -14,15 +15,28 @@ from bioreward.go._data.merging import merged
 from bioreward.go._data.rows import (
     GOLD_COLUMNS,
     ROOTS,
-    SCHEMA,
     Gold,
     Protein,
+    has_gold_columns,
     no_gold,
     read_gold,
     read_ids,
     read_protein,
 )
 from bioreward.go._reward.ontology import Ontology
+from bioreward.go._reward.profiles import ASPECTS
+
+_PROTEIN_BINDING = "GO:0005515"
+_NUCLEOTIDES = re.compile(r"(?=.*C)(?=.*G)[ACGTUN]{20,}", re.IGNORECASE)
+_TOLD = {
+    "no sequence": (notes.dropped, "left out {} protein(s) without a usable sequence"),
+    "binding only": (
+        notes.inferred,
+        "dropped the function of {} protein(s) that only bind protein",
+    ),
+    "nothing but binding": (notes.dropped, "left out {} protein(s) that then have no gold"),
+    "nucleotides": (notes.warn, "{} sequence(s) look like nucleotides, and not amino acids"),
+}
 
 
 def read_proteins(
@@ -31,45 +45,78 @@ def read_proteins(
     annotations: Annotations | None,
     ontology: Ontology | None,
     needs_gold: bool = True,
+    needs_sequence: bool = True,
+    drop_binding_only: bool = False,
     held_out: Set[str] | None = None,
     limit: int | None = None,
 ) -> Iterator[Protein]:
     """`annotations` replace the rows' own gold. `held_out` has identities to leave out."""
     cells = CellReader()
-    counts: Counter[str] = Counter()
     gold_of = gold_reader(source, annotations, ontology, cells, needs_gold=needs_gold)
+    counts: Counter[str] = Counter()
+    firsts: dict[str, str] = {}
 
-    def each_row() -> Iterator[Protein]:
+    def count(kind: str, protein: Protein) -> None:
+        counts[kind] += 1
+        firsts.setdefault(kind, f"{protein.id} ({protein.origin.place})")
+
+    def with_gold() -> Iterator[Protein]:
         for number, record in enumerate(records_of(source), 1):
             counts["read"] = number
-            gold = gold_of(record)
-            if needs_gold and not any(gold.values()):
+            if any((gold := gold_of(record)).values()) or not needs_gold:
+                yield read_protein(record, number, gold, cells)
+            else:
                 counts["without gold"] += 1
-                continue
-            protein = read_protein(record, number, gold, cells)
-            if held_out and not held_out.isdisjoint(protein.identities):
-                counts["held out"] += 1
-                continue
-            yield protein
 
-    proteins = each_row()
+    def is_usable(protein: Protein) -> bool:
+        if drop_binding_only and _binds_only(protein.gold):
+            count("binding only", protein)
+            protein.gold = protein.gold | {ASPECTS[0]: []}
+            if needs_gold and not any(protein.gold.values()):
+                count("nothing but binding", protein)
+                return False
+        if needs_sequence and not protein.sequence:
+            count("no sequence", protein)
+        elif held_out and not held_out.isdisjoint(protein.identities):
+            count("held out", protein)
+        else:
+            return True
+        return False
+
+    proteins: Iterable[Protein] = with_gold()
     if annotations or isinstance(source, FileSource):
-        has_own_gold = not annotations and not SCHEMA.required.unmet(source.columns)
-        proteins = merged(proteins, limit, gold_may_be_split=has_own_gold, always=bool(annotations))
-    for protein in islice(proteins, limit):
+        proteins = merged(proteins, always=bool(annotations))
+    for protein in islice(filter(is_usable, proteins), limit):
         protein.check_size()
+        count("kept", protein)
+        if needs_sequence and _NUCLEOTIDES.fullmatch(protein.sequence):
+            count("nucleotides", protein)
         yield protein
 
     cells.log(source.name)
-    read, without_gold = counts["read"], counts["without gold"]
-    if without_gold == read:
+    if counts["without gold"] == counts["read"]:
         raise ValueError(f"{source.name} has no row with gold: its GO columns are all empty")
-    if without_gold and not annotations:
-        notes.dropped(f"{source.name}: dropped {without_gold} of {read} rows without gold")
+    if counts["without gold"] and not annotations:
+        notes.dropped(
+            f"{source.name}: dropped {counts['without gold']} of {counts['read']} rows without gold"
+        )
+    for kind, (tell, what) in _TOLD.items():
+        if counts[kind]:
+            tell(f"{source.name}: {what.format(counts[kind])}, such as {firsts[kind]}")
     if held_out is not None:
         notes.inferred(f"dropped {counts['held out']} training rows that are in the eval data")
-    if without_gold + counts["held out"] == read:
-        raise ValueError("exclude_eval_overlap left no rows: all are in the eval data")
+    if not counts["kept"]:
+        cause = "exclude_eval_overlap left no rows: all are in the eval data"
+        raise ValueError(cause if counts["held out"] else f"{source.name} has no usable protein")
+
+
+def _binds_only(gold: Gold) -> bool:
+    terms = set(gold[ASPECTS[0]])
+    return _PROTEIN_BINDING in terms and terms <= {
+        _PROTEIN_BINDING,
+        "GO:0005488",
+        ROOTS[ASPECTS[0]],
+    }
 
 
 def records_of(source: Source) -> Iterator[Record]:
@@ -92,7 +139,7 @@ def gold_reader(
     if annotations:
         uncounted = CellReader()
         ids = dict.fromkeys(_required_id(record, uncounted) for record in records_of(source))
-        if not SCHEMA.required.unmet(source.columns):
+        if has_gold_columns(source.columns):
             notes.inferred(f"{source.name}: its own GO columns give way to {annotations.path}")
         golds = annotations.gold_for(ids, source.name, ontology)
         return lambda record: golds.get(_required_id(record, uncounted)) or no_gold()

@@ -1,7 +1,8 @@
 """Reads a protein from a row in BioReason-Pro's columns."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
@@ -45,13 +46,28 @@ SCHEMA = Schema(
     },
     readers={**READERS, **dict.fromkeys(fasta.SUFFIXES, fasta.read_fasta)},
 )
-UNLABELLED = SCHEMA._replace(
-    required=RequiredColumns([("sequence",)], key="protein_id", instead=READY_MADE)
-)
 
 EXACT_ID = re.compile(r"GO:[0-9]{7}")
+# What databases and people write in place of a sequence, once its spaces are gone.
+_NO_SEQUENCE = re.compile(
+    r"[^a-z]*|n[./]?[ad]|nan|none|null|tbd|missing|deleted|pending|x+"
+    r"|.{0,30}(available|unknown|obsolete|sequence|notfound).{0,30}",
+    re.IGNORECASE,
+)
 _BRACKETS = ("[]", "()", "{}")
 _SEPARATORS = str.maketrans(",;|", "   ")
+
+
+def schema_for(*, needs_gold: bool, needs_sequence: bool) -> Schema:
+    sequence, gold = SCHEMA.required.groups
+    evidence = ("protein_id", "entry", *sequence, "go_pred", *_EVIDENCE_COLUMNS.values())
+    groups = [sequence if needs_sequence else evidence, *[gold] * needs_gold]
+    hint = SCHEMA.required.hint if needs_gold else ""
+    return SCHEMA._replace(required=replace(SCHEMA.required, groups=groups, hint=hint))
+
+
+def has_gold_columns(columns: Collection[str]) -> bool:
+    return any(name in columns for name in (*GOLD_COLUMNS.values(), *uniprot.GO_COLUMNS))
 
 
 @dataclass(slots=True)
@@ -69,7 +85,7 @@ class Protein:
     @property
     def identities(self) -> tuple[str, ...]:
         """The sequence and the row's own ID: under another ID, it is still the same question."""
-        return (self.sequence, f"id {self.id}") if self.has_own_id else (self.sequence,)
+        return tuple(filter(None, [self.sequence, f"id {self.id}" if self.has_own_id else ""]))
 
     def candidates(self) -> Candidates:
         try:
@@ -85,13 +101,12 @@ class Protein:
 
 
 def read_protein(record: Record, number: int, gold: Gold, cells: CellReader) -> Protein:
-    if not (sequence := "".join(cells.text(record, "sequence").split())):
-        raise record.error("the sequence is empty")
+    sequence = "".join(cells.text(record, "sequence").split()).rstrip("*.")
     own_id = cells.text(record, "protein_id")
     return Protein(
         own_id or f"row-{number}",
         bool(own_id),
-        sequence,
+        "" if _NO_SEQUENCE.fullmatch(sequence) else sequence,
         {kind: cells.text(record, column) for kind, column in _EVIDENCE_COLUMNS.items()},
         cells.text(record, "go_pred"),
         gold,

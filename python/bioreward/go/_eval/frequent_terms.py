@@ -1,6 +1,7 @@
 """The baselines that give every protein the frequent terms, at the thresholds that earn most."""
 
 import json
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -64,9 +65,11 @@ class FrequentTerms:
 
         choices = {a: _by_threshold([self.golds[row][a] for row in rows]) for a in ASPECTS}
         best: dict[str, Sequence[str] | None] = {aspect: choices[aspect][0] for aspect in ASPECTS}
-        for aspect in ASPECTS:
-            tried = ({**best, aspect: terms} for terms in [*choices[aspect], (), None])
-            best = max(tried, key=earned)
+        # The run's own scorer has already warned of any unknown gold.
+        with warnings.catch_warnings(action="ignore"):
+            for aspect in ASPECTS:
+                tried = ({**best, aspect: terms} for terms in [*choices[aspect], (), None])
+                best = max(tried, key=earned)
         return best
 
 

@@ -8,7 +8,7 @@ from bioreward._io.escaping import escape_cell
 from bioreward._io.log import logger
 from bioreward._io.outputs import Outputs
 from bioreward._native import GoGold
-from bioreward._task.figures import Samples
+from bioreward._task.figures import NO_GOLD, Samples
 from bioreward._task.options import StrPath
 from bioreward._task.scorer import Markers, Reply
 from bioreward.go._eval.votes import Votes
@@ -56,10 +56,8 @@ def write_cafa_files(
     outputs.make_folder(path / "predictions")
     given_ids: dict[str, str] = {}
     votes = cache(lambda: Votes(scorer))
-    with (
-        outputs.stage(path / "predictions/bioreward.tsv").open("w", encoding="utf-8") as predicted,
-        outputs.stage(path / "ground_truth.tsv").open("w", encoding="utf-8") as true,
-    ):
+    golds = []
+    with outputs.stage(path / "predictions/bioreward.tsv").open("w", encoding="utf-8") as predicted:
         for given, replies, gold in examples:
             # Nothing here is quoted, so a spreadsheet would read a formula from inside quotes.
             protein = escape_cell(f"'{given}" if given.startswith('"') else given)
@@ -68,7 +66,7 @@ def write_cafa_files(
                 raise ValueError(f"CAFA needs distinct protein IDs without spaces: {given!r}")
             given_ids[protein] = given
             try:
-                gold_terms = sorted(set().union(*GoGold(gold)._lists().values()))
+                gold_terms = () if gold is NO_GOLD else set().union(*GoGold(gold)._lists().values())
             except ValueError as error:
                 raise ValueError(f"{protein}: {error}") from None
             if len(replies) == 1:
@@ -77,9 +75,11 @@ def write_cafa_files(
                 # In full, as a rounded share might fall on the other side of a threshold.
                 scores = {term: repr(share) for term, share in votes().shares(replies).items()}
             predicted.writelines(f"{protein}\t{term}\t{scores[term]}\n" for term in scores)
-            true.writelines(f"{protein}\t{term}\n" for term in gold_terms)
+            golds.append("".join(f"{protein}\t{term}\n" for term in sorted(gold_terms)))
         if not predicted.tell():
             logger.warning("%s: no reply names a term, so the submission is empty", path)
+    if any(golds):
+        outputs.stage(path / "ground_truth.tsv").write_text("".join(golds), encoding="utf-8")
     if altered := [protein for protein, given in given_ids.items() if protein != given]:
         logger.warning(
             f"{path}: {len(altered)} ID(s) that a spreadsheet or terminal would act on are written "

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 
+from bioreward._io.log import logger
 from bioreward._native import GoGold
 from bioreward._task.figures import Array, Samples, Statistic
 from bioreward._task.scorer import Reply
@@ -15,14 +16,14 @@ from bioreward.go._reward.scorer import GoScorer
 
 class Votes:
     def __init__(self, scorer: GoScorer) -> None:
-        if (ontology := scorer._ontology) is None:
-            raise ValueError(
-                "vote shares need --ontology, since a vote counts for a term's ancestors"
-            )
-        self._scorer, self._ontology = scorer, ontology
+        self._scorer, self._ontology = scorer, (ontology := scorer._ontology)
+        if ontology is None:
+            logger.warning("without --ontology, a vote for a term does not count for its ancestors")
 
         @cache
         def with_ancestors(term: str) -> set[str]:
+            if ontology is None:
+                return {term}
             return (
                 {ontology.resolve(term), *ontology.ancestors(term)} if term in ontology else set()
             )
@@ -42,6 +43,7 @@ class Votes:
         possible = np.unique([votes / size for size in sizes for votes in range(size + 1)])
         thresholds = np.unique(possible[np.searchsorted(possible, np.arange(0.01, 1, 0.01))])
         ontology = self._ontology
+        assert ontology is not None
 
         def addends(samples: Samples) -> Array:
             shares = self.shares(samples.replies)

@@ -67,13 +67,14 @@ class _FileVersion(NamedTuple):
 
     path: str
     size: int
-    modified: int
+    changed: int
+    """Unlike the time of modification, `cp -p` cannot put this back."""
 
     @classmethod
     def of(cls, path: StrPath) -> "_FileVersion":
         resolved = Path(path).expanduser().resolve()
         status = resolved.stat()
-        return cls(str(resolved), status.st_size, status.st_mtime_ns)
+        return cls(str(resolved), status.st_size, status.st_ctime_ns)
 
 
 @lru_cache(maxsize=8)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,7 @@ def _cached_release(date: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         # Of the workers that start together, one downloads and the others then find the file.
         with FileLock(path.with_suffix(".lock")):
-            cache.fetch(path.name, downloader=_download_whole)
+            cache.fetch(path.name, downloader=partial(_download_whole, date))
     except (OSError, ValueError) as error:
         raise OSError(
             f"could not get GO {date} from {url}: {_cause(error)}. Pass the path of a go-basic.obo "
@@ -60,7 +61,7 @@ def _cached_release(date: str) -> Path:
     return path
 
 
-def _download_whole(url: str, destination: str, cache: Any) -> None:
+def _download_whole(date: str, url: str, destination: str, cache: Any) -> None:
     """Pooch keeps a file only if this returns. The archive publishes no checksum to give it."""
     import pooch
 
@@ -69,7 +70,8 @@ def _download_whole(url: str, destination: str, cache: Any) -> None:
     with Path(destination).open("rb") as lines:
         if not any(line.startswith(b"[Typedef]") for line in lines):
             raise ValueError("what arrived is cut off, or is not an ontology")
-    _native.Ontology(destination, None)
+    if date not in (release := _native.Ontology(destination, None).release or "unknown"):
+        raise ValueError(f"what arrived is another release, {release:.40}")
 
 
 def _cause(error: Exception) -> str:
