@@ -57,9 +57,12 @@ def _times(ratio):
 
 @pytest.fixture
 def add_row(request):
-    """Adds a row to the table. It takes the contenders that have raced."""
+    """Adds a row to the table. It takes the contenders that have raced, and `goal` is for the share
+    of `json.loads` unless it is for another `measured` figure."""
 
-    def add_row(group, case, ours, *, reference, x_ted=None, json_loads=None, goal=None):
+    def add_row(
+        group, case, ours, *, reference, x_ted=None, json_loads=None, goal=None, measured=None
+    ):
         share = json_loads and round(ours.seconds / json_loads.seconds, 2)
         row = Row(
             f"  {case}",
@@ -67,7 +70,7 @@ def add_row(request):
             _times(reference.seconds / ours.seconds),
             _times(x_ted.seconds / ours.seconds) if x_ted else "",
             f"{share:.2f}" if share else "",
-            f"{goal:g}{'' if share <= goal else ', missed'}" if goal else "",
+            f"{goal:g}{'' if (measured or share) <= goal else ', missed'}" if goal else "",
         )
         request.config.stash.setdefault(_ROWS, {}).setdefault(group, []).append(row)
 

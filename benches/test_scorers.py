@@ -158,6 +158,38 @@ def test_after_reasoning(go_row):
     )
 
 
+def test_answers_by_name(add_row):
+    scorer, plain = (
+        kind(**SHORT.options, term_names=True) for kind in (GoScorer, reference.GoScorer)
+    )
+    by_id, named = SHORT.scorer(), scorer._ontology._as_name
+    lists = [info["candidates"] for info in SHORT.infos]
+    replies = [reply_of({a: list(map(named, ids)) for a, ids in each.items()}) for each in lists]
+    ours, ids = race(
+        Contender(len(replies), lambda: scorer.reward_batch(replies, SHORT.golds)),
+        Contender(len(replies), lambda: by_id.reward_batch(SHORT.replies, SHORT.golds)),
+        rounds=ROUNDS,
+    )
+    few = slice(0, len(SHORT.rows), EVERY)
+    [zss] = race(
+        Contender(
+            len(replies[few]), lambda: plain.reward_batch(replies[few], SHORT.gold_texts[few])
+        )
+    )
+    ratio = ours.seconds / ids.seconds
+    add_row(
+        SHORT.title,
+        f"reward_batch by name, {ratio:.2f}x the time by ID",
+        ours,
+        reference=zss,
+        goal=1.5,
+        measured=ratio,
+    )
+    assert ours.result == ids.result
+    assert ours.result[few] == close_to(zss.result)
+    assert zss.seconds / ours.seconds > 1000
+
+
 def test_trl(go_row):
     reward, logged = trl.go_reward(**SHORT.options), {}
     go_row(

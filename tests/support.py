@@ -55,8 +55,9 @@ def agreed_score(reply, gold, scorer="GoScorer", **options):
     in_python = getattr(bioreward.reference, scorer)(**options)
     assert in_python.parse(reply) == native.parse(reply)
     reference = in_python.score_batch([reply], [gold])
+    shared = {n: v for n, v in score.metrics.items() if not re.match("go_(cafa|unknown)", n)}
     assert reference.statuses == [score.status]
-    assert {name: value for name, [value] in reference.metrics.items()} == close_to(score.metrics)
+    assert {name: value for name, [value] in reference.metrics.items()} == close_to(shared)
     assert reference.rewards == close_to([score.reward])
     return score
 

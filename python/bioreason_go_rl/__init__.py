@@ -47,6 +47,7 @@ def load_environment(
     require_reasoning_end: bool = False,
     reasoning_markers: tuple[str, str] | None = None,
     propagate: bool = False,
+    term_names: bool = False,
     ontology: StrPath | None = None,
     ia: StrPath | None = None,
     part: Part = "train",
@@ -85,6 +86,8 @@ def load_environment(
         reasoning_markers: the (opener, closer) of a model's reasoning, beside the built-in ones.
         propagate: short answers. The model writes only the most specific terms, and the scorer
             adds their ancestors. Needs `ontology`.
+        term_names: answers by name. The model writes GO names in place of IDs, and sees the
+            candidates by name. Needs `propagate`.
         ontology: a GO release such as "2023-01-01", which is downloaded once; the path of an OBO
             file; or "sample". It also adds the CAFA metrics.
         ia: the path of CAFA's IA.txt, which adds the weighted CAFA metric.
@@ -115,6 +118,7 @@ def load_environment(
         drop_binding_only=drop_binding_only,
         omit_evidence=omit_evidence,
         propagate=propagate,
+        term_names=term_names,
         ontology=ontology,
     )
     scoring = GoScoring.checked(
@@ -123,6 +127,7 @@ def load_environment(
         require_reasoning_end=require_reasoning_end,
         reasoning_markers=reasoning_markers,
         propagate=propagate,
+        term_names=term_names,
         ontology=ontology,
         ia=ia,
     )

@@ -115,6 +115,8 @@ class Ontology:
         """`terms` as `propagate=True` grades them: sorted primary IDs, with their ancestors."""
     def _names(self, aspect: str) -> dict[str, str]:
         """Each current term of an aspect, with its name, in the file's order."""
+    def _term_named(self, name: str) -> str | None:
+        """The current term that `term_names=True` takes this name or synonym for."""
     def _texts(self) -> tuple[str, str | None]: ...
 
 @disjoint_base
@@ -125,8 +127,7 @@ class GoScorer:
         require_reasoning_end: bool,
         reasoning_markers: tuple[str, str] | None,
         ontology: Ontology | None,
-        propagate: bool,
-        free_text: bool,
+        reading: tuple[bool, bool, bool],
     ) -> Self: ...
     def score(self, reply: _Reply, gold: _Gold) -> Score:
         """Scores one reply. Whatever a model wrote gets a score; bad gold raises `ValueError`.

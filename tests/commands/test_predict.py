@@ -255,6 +255,14 @@ def test_a_proxy_that_will_carry_the_key_is_named(predict, monkeypatch, caplog):
             assert caplog.text.count("HTTP_PROXY will carry each request, and your key") == count
 
 
+def test_an_answer_by_name_is_written_as_ids(cli, predict):
+    flags = ["--propagate", "--term-names", "--ontology", "sample", "--submission", "cafa"]
+    with scripted_model(lambda model, prompt: reply_of({MF: ["atp binding"]})) as url:
+        assert predict(url, *fasta("MAAA"), *flags).status == 0
+    assert [row["go_id"] for row in table()] == ["GO:0005524"]
+    assert Path("cafa/predictions/bioreward.tsv").read_text() == "P1\tGO:0005524\t1.00\n"
+
+
 def test_samples_give_vote_shares_and_a_submission(predict):
     lists = [{MF: ["GO:0005524"]}, {MF: ["GO:0005515", "GO:9999999"]}, {MF: ["GO:0005524"]}]
     replies = [*map(reply_of, lists), "No idea."]

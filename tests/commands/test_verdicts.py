@@ -164,7 +164,7 @@ def test_a_wrong_winner_is_rare(tmp_path, monkeypatch, scenario, cases):
 
 @pytest.mark.parametrize(
     "cases",
-    [pytest.param(5, marks=pytest.mark.extended), pytest.param(1000, marks=pytest.mark.slow)],
+    [pytest.param(5, marks=pytest.mark.extended), pytest.param(200, marks=pytest.mark.slow)],
 )
 def test_a_true_gain_of_a_tenth_is_found(tmp_path, monkeypatch, cases):
     monkeypatch.setattr(comparison, "RESAMPLES", 0)

@@ -15,7 +15,7 @@ from bioreward._registry import TASKS
 from bioreward._verifiers import installed_apis
 from bioreward._verifiers.scripted import chat_endpoint, chat_response, run_rollouts, scripted_model
 from policy import varied_reply
-from support import PROFILES, close_to, write_jsonl
+from support import CC, PROFILES, close_to, reply_of, write_jsonl
 
 pytestmark = pytest.mark.environment
 
@@ -64,6 +64,14 @@ def test_go_rollouts_with_an_ontology(api, obo, ia):
 
 def test_go_rollouts_with_short_answers(api):
     check_rollouts(api, *GO, SHORT, **SHORT)
+
+
+def test_go_rollouts_by_name(api):
+    env = bioreason_go_rl.load_environment("sample", **SHORT, term_names=True, api=api)
+    with scripted_model(lambda model, prompt: reply_of({CC: [model]})) as url:
+        by_name, by_id = (asyncio.run(run_rollouts(env, url, n)) for n in ("cytosol", "GO:0005829"))
+    assert [each.reward for each in by_name] == [each.reward for each in by_id]
+    assert max(each.reward for each in by_name) > 0.3
 
 
 @pytest.mark.parametrize("task", [GO, PUBMEDQA], ids=["go", "pubmedqa"])

@@ -102,5 +102,6 @@ def test_the_demo(tmp_path):
     assert "perfect answer 1.000 1.000 1.000 1.000" in printed
     assert "always yes 0.600 0.400 1.000 1.000" in printed
     assert "perfect answer, short 1.000 1.000 1.000 1.000" in printed
+    assert "perfect answer, by name 1.000 1.000 1.000 1.000" in printed
     assert printed.count("cut-off reasoning 0.000") == 2
     assert not list(tmp_path.iterdir())

@@ -37,6 +37,10 @@ class Explanation:
     """
     names: dict[str, str] = field(default_factory=dict)
     """GO only, given an ontology: the names of the terms in `aspects`."""
+    named: dict[str, str] = field(default_factory=dict)
+    """GO only, with `term_names`: the ID that each written name became."""
+    suggestions: dict[str, str] = field(default_factory=dict)
+    """The closest real name to each of the first few unknown ones. It earns nothing."""
 
     def __str__(self) -> str:
         lines = [f"reward {self.reward:.4f} ({self.status})"]

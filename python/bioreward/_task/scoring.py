@@ -36,15 +36,16 @@ class Scoring(Options):
         """The same scoring, for replies that were written to another format."""
         raise ValueError("--free-text does not apply to this environment")
 
+    @classmethod
+    def recorded_in(cls, info: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: info[name] for name in cls.RECORDED if info.get(name) is not None}
+
     def mismatches(self, info: object) -> dict[str, Any]:
         """The settings that an example was made with, where they differ from these."""
         if not isinstance(info, (dict, Mapping)):  # A dict is recognised sooner by its own type.
             return {}
-        differing = {}
-        for name in self.RECORDED:
-            if (recorded := info.get(name)) not in (None, getattr(self, name)):
-                differing[name] = recorded
-        return differing
+        recorded = self.recorded_in(info)
+        return {name: recorded[name] for name in recorded if recorded[name] != getattr(self, name)}
 
     def refuse_mismatch(self, info: object) -> None:
         """A prompt that was written for one way of scoring must not be scored in another."""

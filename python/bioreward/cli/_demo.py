@@ -31,16 +31,17 @@ class _Plan(NamedTuple):
     policies: tuple[str, str]
     """The obvious guess, and a poor one."""
     metrics: tuple[str, ...]
-    short_answers: Mapping[str, Any]
-    """The arguments with which it also shows shorter answers."""
+    variants: Mapping[str, Mapping[str, Any]]
+    """The arguments of other forms of answer. The saved runs are in the first."""
 
 
+_SHORT = {"propagate": True, "ontology": SAMPLE}
 _PLANS = {
     "bioreason-go-rl": _Plan(
         "go",
         ("copied candidates", "roots only"),
         ("go_f1_mean", "go_ted_score", "json_format_score"),
-        {"propagate": True, "ontology": SAMPLE},
+        {"short": _SHORT, "by name": _SHORT | {"term_names": True}},
     ),
     "pubmedqa-yesno": _Plan(
         "pubmedqa",
@@ -93,10 +94,9 @@ def _table_of(task: AnyTask, plan: _Plan) -> TextTable:
     shown = {name: sample.policies[name] for name in (PERFECT, *plan.policies)}
     shown["cut-off reasoning"] = lambda example: f"<think>A draft: {shown[PERFECT](example)}"
     rows = _roll_out(sample, shown)
-    if plan.short_answers:
-        short = _Sample(task, plan.short_answers)
-        names = (PERFECT, *task.presentation.typical_baselines)
-        rows |= _roll_out(short, {f"{name}, short": short.policies[name] for name in names})
+    for form, options in plan.variants.items():
+        other, names = _Sample(task, options), (PERFECT, *task.presentation.typical_baselines)
+        rows |= _roll_out(other, {f"{name}, {form}": other.policies[name] for name in names})
     return TextTable.of_mappings(f"{task.id}: {len(sample.examples)} examples", "policy", rows)
 
 
@@ -126,7 +126,7 @@ def _save_runs(folder: Path) -> list[str]:
     with Outputs() as outputs:
         outputs.make_folder(folder)
         for env_id, plan in _PLANS.items():
-            sample = _Sample(TASKS[env_id], plan.short_answers)
+            sample = _Sample(TASKS[env_id], next(iter(plan.variants.values()), {}))
             for stage in ("before", "after"):
                 names.append(f"{plan.file_name}-{stage}.jsonl")
                 lines = (json.dumps(row) + "\n" for row in _scripted_run(sample, stage))

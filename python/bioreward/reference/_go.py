@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from statistics import fmean
 from typing import Any
 
@@ -10,7 +10,7 @@ from bioreward._native import GoGold
 from bioreward._task.options import StrPath
 from bioreward._task.scorer import Markers, Reply, Weights
 from bioreward.go._reward.gold import AnyGoGold
-from bioreward.go._reward.profiles import ASPECTS, DEFAULT_PROFILE, chosen_weights
+from bioreward.go._reward.profiles import ASPECTS, DEFAULT_PROFILE, check_term_names, chosen_weights
 from bioreward.reference._json import DECODER, Object, distance, is_readable, tree_of
 from bioreward.reference._ontology import Ontology
 from bioreward.reference._reply import SPACE
@@ -27,7 +27,7 @@ class GoScorer(Scorer):
     """Takes the arguments of `bioreward.GoScorer`, but no `ia`.
 
     `ontology` is a path or a name, since the reference reads the file itself. It serves
-    `propagate`, and adds no metrics.
+    `propagate` and `term_names`, and adds no metrics.
     """
 
     metric_names = (
@@ -56,11 +56,14 @@ class GoScorer(Scorer):
         reasoning_markers: Markers | None = None,
         ontology: StrPath | None = None,
         propagate: bool = False,
+        term_names: bool = False,
     ) -> None:
         weights = chosen_weights(reward_profile, reward_weights)
         super().__init__(weights, require_reasoning_end, reasoning_markers)
         if propagate and ontology is None:
             raise ValueError("propagate needs an ontology")
+        check_term_names(term_names, propagate)
+        self._term_names = term_names
         self._ontology = Ontology(ontology) if propagate and ontology is not None else None
 
     def parse(self, reply: Reply) -> dict[str, Any] | None:
@@ -69,10 +72,17 @@ class GoScorer(Scorer):
             return None
         fields = dict(found[0].pairs)
         summary = fields[SUMMARY] if isinstance(fields.get(SUMMARY), str) else None
-        terms = {a: terms_named_by(items_of(fields.get(a))) for a in ASPECTS}
+        terms = {a: terms_named_by(self._items(fields.get(a))) for a in ASPECTS}
         if self._ontology is not None:
             terms = {a: self._ontology.primary(terms[a]) for a in ASPECTS}
         return {SUMMARY: summary, **terms}
+
+    def _items(self, value: Any) -> list[Any]:
+        """With `term_names`, an item that is a term's name becomes that term's ID."""
+        if self._ontology is None or not self._term_names:
+            return items_of(value)
+        named = self._ontology.term_named
+        return [(is_text(item) and named(item)) or item for item in items_of(value)]
 
     def _graded(self, terms: list[str], aspect: str) -> list[str]:
         return terms if self._ontology is None else self._ontology.propagated(terms, aspect)
@@ -94,8 +104,10 @@ class GoScorer(Scorer):
             return "no_answer", {}
         answer, source = found
         fields = dict(answer.pairs)
-        strict = source == text and has_strict_form(answer)
-        items = {aspect: items_of(fields.get(aspect)) for aspect in ASPECTS}
+        strict = source == text and has_strict_form(
+            answer, is_text if self._term_names else is_exact_id
+        )
+        items = {aspect: self._items(fields.get(aspect)) for aspect in ASPECTS}
         terms = {a: terms_named_by(items[a]) for a in ASPECTS}
         if not any(terms.values()):
             return "no_terms", {"json_format_score": strict}
@@ -164,13 +176,17 @@ def is_exact_id(item: Any) -> bool:
     return isinstance(item, str) and EXACT_ID.fullmatch(item) is not None
 
 
-def has_strict_form(answer: Object) -> bool:
+def is_text(item: Any) -> bool:
+    return isinstance(item, str) and item != ""
+
+
+def has_strict_form(answer: Object, is_item: Callable[[Any], bool]) -> bool:
     fields = dict(answer.pairs)
     return (
         sorted(key for key, _ in answer.pairs) == sorted([SUMMARY, *ASPECTS])
         and isinstance(fields[SUMMARY], str)
         and fields[SUMMARY].strip(SPACE) != ""
-        and all(isinstance(fields[a], list) and all(map(is_exact_id, fields[a])) for a in ASPECTS)
+        and all(isinstance(fields[a], list) and all(map(is_item, fields[a])) for a in ASPECTS)
     )
 
 

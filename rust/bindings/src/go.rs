@@ -24,7 +24,7 @@ pub struct GoScorer {
 
 #[pymethods]
 impl GoScorer {
-    /// `propagate` and `free_text` need `ontology`.
+    /// `reading` is `propagate`, `term_names` and `free_text`, each of which needs `ontology`.
     #[new]
     fn new(
         py: Python,
@@ -32,11 +32,15 @@ impl GoScorer {
         require_reasoning_end: bool,
         reasoning_markers: Option<(String, String)>,
         ontology: Option<&Ontology>,
-        propagate: bool,
-        free_text: bool,
+        reading: (bool, bool, bool),
     ) -> PyResult<Self> {
-        let task =
-            Go::new(ontology.map(|o| OntologyUse { ontology: o.0.clone(), propagate, free_text }));
+        let (propagate, term_names, free_text) = reading;
+        let task = Go::new(ontology.map(|o| OntologyUse {
+            ontology: o.0.clone(),
+            propagate,
+            term_names,
+            free_text,
+        }));
         let rules = reply_rules(require_reasoning_end, reasoning_markers)?;
         Ok(Self { scoring: Scoring::new(py, task, &weights, rules)?, has_warned: false.into() })
     }
@@ -108,6 +112,7 @@ impl GoScorer {
                 items.set_item(kind, ids(&terms))?;
             }
             items.set_item("junk", found.junk)?;
+            items.set_item("names", found.names)?;
             aspects.set_item(aspect.key(), items)?;
         }
         Ok((text.map(str::to_owned), explanation.format_problems, aspects))
@@ -186,7 +191,11 @@ impl GoScorer {
 /// The metrics that a scorer with this ontology computes.
 #[pyfunction]
 pub fn go_metrics(ontology: Option<&Ontology>) -> Vec<&'static str> {
-    let plain_use =
-        |o: &Ontology| OntologyUse { ontology: o.0.clone(), propagate: false, free_text: false };
+    let plain_use = |o: &Ontology| OntologyUse {
+        ontology: o.0.clone(),
+        propagate: false,
+        term_names: false,
+        free_text: false,
+    };
     Go::new(ontology.map(plain_use)).metric_names()
 }

@@ -7,7 +7,7 @@ use bioreward_core::ontology;
 use bioreward_core::term::{Aspect, Term};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict};
+use pyo3::types::{IntoPyDict, PyDict, PyString};
 
 use crate::errors::{file_error, value_error};
 use crate::go_gold::ids;
@@ -106,6 +106,11 @@ impl Ontology {
             .names(aspect_named(aspect)?)
             .map(|(id, name)| (id.to_string(), name))
             .into_py_dict(py)
+    }
+
+    /// The current term that `term_names=True` takes this name or synonym for, or None.
+    fn _term_named(&self, name: &Bound<PyString>) -> Option<String> {
+        self.0.name_index().get(name.to_str().ok()?).map(|term| term.to_string())
     }
 
     /// Whether the ontology has `term`, marked as obsolete.

@@ -64,13 +64,13 @@ libfuzzer_sys::fuzz_target!(|reply: &str| {
     assert_eq!(pubmedqa::format_problems(text).is_empty(), status == Status::Ok);
     assert_eq!(pubmedqa::facts(text).answers == 0.0, status == Status::NoAnswer);
 
-    let with = |propagate, free_text| {
-        Go::new(Some(OntologyUse { ontology: ONTOLOGY.clone(), propagate, free_text }))
+    let with = |propagate, term_names: false, free_text| {
+        Go::new(Some(OntologyUse { ontology: ONTOLOGY.clone(), propagate, term_names: false, free_text }))
     };
     check(&with(true, true), text);
     let scores = check(&Go::default(), text).zip(check(&with(true, false), text));
     if let Some((as_written, with_ancestors)) = scores {
-        let answer = Answer::find(text).unwrap();
+        let answer = Answer::find(text, Default::default()).unwrap();
         assert_eq!(as_written, go::tree_score_by_zhang_shasha(&answer, answer.terms(), &GOLD));
         let (terms, gold) = (propagated(answer.terms()), Gold::new(propagated(GOLD.terms())));
         let terms = terms.each_ref().map(Vec::as_slice);

@@ -20,12 +20,10 @@ class Recorded:
         weights = info_in(row.get(WEIGHTS))
         ours = {name: weights[name] for name in weights if name in task.metrics}
         self.other_rewards |= weights.keys() - ours.keys()
-        shaping = task.scoring_type.RECORDED
+        in_info = task.scoring_type.recorded_in(rollout.info)
         settings = info_in(row.get(SETTINGS)) or {
             **({"reward_weights": ours} if ours else {}),
-            **{
-                name: rollout.info[name] for name in shaping if type(rollout.info.get(name)) is bool
-            },
+            **{name: value for name, value in in_info.items() if isinstance(value, bool)},
         }
         # Two that differ are enough to ask for a flag.
         if settings and len(self.settings) < 100 and settings not in self.settings:

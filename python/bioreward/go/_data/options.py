@@ -25,8 +25,16 @@ from bioreward.go._data.ready_made import checked_example, protein_of
 from bioreward.go._data.rows import GOLD_COLUMNS, Protein, schema_for
 from bioreward.go._data.targets import copied_reply, gold_reply
 from bioreward.go._prompt.candidates import Candidates, label_of
-from bioreward.go._prompt.text import LONG_ANSWERS, SHORT_ANSWERS, Evidence, Wording, build_prompt
+from bioreward.go._prompt.text import (
+    LONG_ANSWERS,
+    NAMED_ANSWERS,
+    SHORT_ANSWERS,
+    Evidence,
+    Wording,
+    build_prompt,
+)
 from bioreward.go._reward.ontology import Ontology, OntologyOption, as_ontology
+from bioreward.go._reward.profiles import check_term_names
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -68,6 +76,8 @@ class GoData(Data):
     """Leave out any of: name, organism, sequence, interpro, interactions, location, candidates."""
     propagate: bool = False
     """Ask for the most specific terms only, as the scorer adds their ancestors. Needs ontology."""
+    term_names: bool = False
+    """Ask for GO names in place of IDs, and show the candidates by name. Needs propagate."""
     ontology: OntologyOption = None
     """A go-basic.obo file, a GO release such as "2023-01-01", or "sample"."""
     annotations: Input[str | None] = None
@@ -95,6 +105,7 @@ class GoData(Data):
     def _propagate_needs_an_ontology(self) -> Self:
         if self.propagate and self.ontology is None:
             raise ValueError('propagate needs an ontology, such as ontology="2023-01-01"')
+        check_term_names(self.term_names, self.propagate)
         return self
 
     @model_validator(mode="after")
@@ -116,7 +127,12 @@ class GoData(Data):
         return "sequence" not in self.omit_evidence
 
     def _wording(self) -> Wording:
-        return SHORT_ANSWERS if self.propagate else LONG_ANSWERS
+        short = NAMED_ANSWERS if self.term_names else SHORT_ANSWERS
+        return short if self.propagate else LONG_ANSWERS
+
+    def _recorded(self) -> dict[str, bool]:
+        """What each example's `info` says of how it was made."""
+        return {"propagate": self.propagate} | ({"term_names": True} if self.term_names else {})
 
     def _load(self, part: Part) -> Sequence[Example]:
         sources = self._open(part)
@@ -146,7 +162,7 @@ class GoData(Data):
 
     def _ready_made(self, part: Part, source: Source, *, needs_gold: bool) -> list[Example]:
         warn_of_unused(self, _SHAPING + ("exclude_eval_overlap",) * (part == "train"), source)
-        checked = partial(checked_example, propagate=self.propagate, needs_gold=needs_gold)
+        checked = partial(checked_example, recorded=self._recorded(), needs_gold=needs_gold)
         examples = read_ready_made(source, checked, self._limit(part))
         if needs_gold and not self.propagate:
             golds = (json.loads(example.gold) for example in examples)
@@ -166,9 +182,12 @@ class GoData(Data):
         for example, protein in pairs:
             shows_candidates |= any(example.info["candidates"].values())
             if targets == "candidates":
-                yield example, copied_reply(example, protein, ontology)
+                yield example, copied_reply(example, protein, ontology, by_name=self.term_names)
             else:
-                yield example, gold_reply(protein, ontology, short=self.propagate)
+                yield (
+                    example,
+                    gold_reply(protein, ontology, short=self.propagate, by_name=self.term_names),
+                )
         if targets == "candidates" and not shows_candidates:
             raise ValueError("the targets cannot be the candidates: no prompt shows any")
 
@@ -241,7 +260,7 @@ class GoData(Data):
 
     def _example_maker(self) -> Callable[[Protein], Example]:
         ontology = self._ontology() if self.propagate else None
-        wording, propagate = self._wording(), self.propagate
+        wording, recorded = self._wording(), self._recorded()
         sequence_chars = limit_of(self.max_sequence_chars)
         candidate_chars = limit_of(self.max_candidate_chars)
         omitted = {*self.omit_evidence, *([] if self.include_protein_function else ["function"])}
@@ -251,14 +270,14 @@ class GoData(Data):
             prompt = build_prompt(
                 protein.sequence,
                 protein.evidence,
-                _most_specific(candidates, ontology) if ontology else candidates,
+                _most_specific(candidates, ontology, self.term_names) if ontology else candidates,
                 wording=wording,
                 omitted=omitted,
                 max_sequence_chars=sequence_chars,
                 max_candidate_chars=candidate_chars,
             )
             gold = json.dumps(protein.gold) if any(protein.gold.values()) else ""
-            info = {"id": protein.id, "candidates": prompt.candidates, "propagate": propagate}
+            info = {"id": protein.id, "candidates": prompt.candidates, **recorded}
             return Example(
                 prompt.text, gold, info, protein.identities, prompt.truncated, wording.instructions
             )
@@ -266,8 +285,10 @@ class GoData(Data):
         return example_of
 
 
-def _most_specific(candidates: Candidates, ontology: Ontology) -> Candidates:
+def _most_specific(candidates: Candidates, ontology: Ontology, by_name: bool) -> Candidates:
     def named(term: str, label: str) -> str:
+        if by_name:
+            return ontology._as_name(term)
         return label_of(term, ontology.name(term)) if label == term and term in ontology else label
 
     return {
@@ -291,6 +312,7 @@ def load_examples(
 
     Returns:
         The columns `prompt` (chat messages), `answer` (gold, as JSON with each aspect's IDs) and
-        `info` (the protein's `id`, the `candidates` that the prompt shows, and `propagate`).
+        `info` (the protein's `id`, the `candidates` that the prompt shows, `propagate`, and
+        `term_names` if that is on).
     """
     return as_dataset(GoData.checked(**data_arguments).load(part), system_prompt)

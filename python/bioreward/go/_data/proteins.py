@@ -146,10 +146,7 @@ def gold_reader(
 
     columns = source.columns if uniprot.is_download(source.columns) else []
     if any(column in columns for column in uniprot.GO_COLUMNS):
-        notes.dropped(
-            f"{source.name}: UniProt's GO columns include electronic annotations, which nobody has "
-            "checked. For experimental gold alone, give a GAF as `annotations`"
-        )
+        notes.dropped(f"{source.name}: {uniprot.ELECTRONIC_NOTE}")
     mixed = next((column for column in uniprot.MIXED_COLUMNS if column in columns), None)
     with_aspects = sum(column in columns for column in uniprot.ASPECT_COLUMNS)
     if mixed and ontology and with_aspects < len(GOLD_COLUMNS):

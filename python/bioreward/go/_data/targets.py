@@ -16,7 +16,7 @@ _Lists: TypeAlias = Mapping[str, Sequence[str]]
 _LEADS = dict(zip(ASPECTS, ("Function", "Process", "Location"), strict=True))
 
 
-def gold_reply(protein: Protein, ontology: Ontology | None, *, short: bool) -> str:
+def gold_reply(protein: Protein, ontology: Ontology | None, *, short: bool, by_name: bool) -> str:
     candidates = protein.candidates()
 
     def name_of(term: str) -> str:
@@ -28,23 +28,28 @@ def gold_reply(protein: Protein, ontology: Ontology | None, *, short: bool) -> s
         or _summary(specific, name_of, per_aspect=3)
         or "The protein has the functions that are listed."
     )
-    return _reply(summary, specific if short else protein.gold)
+    return _reply(summary, specific if short else protein.gold, ontology if by_name else None)
 
 
-def copied_reply(example: Example, protein: Protein, ontology: Ontology | None) -> str:
+def copied_reply(
+    example: Example, protein: Protein, ontology: Ontology | None, *, by_name: bool
+) -> str:
     """It holds nothing that the prompt does not show, so it teaches no answers."""
     candidates = protein.candidates()
 
     def name_of(term: str) -> str:
         names = _names(term, candidates, ontology)
-        return next((name for name in names if label_of(term, name) in example.user_prompt), "")
+        labels = {name if by_name else label_of(term, name): name for name in names}
+        return next((labels[label] for label in labels if label in example.user_prompt), "")
 
     shown = example.info["candidates"]
     summary = _summary(_most_specific(shown, ontology), name_of, per_aspect=1)
-    return _reply(summary or "The candidate terms.", shown)
+    return _reply(summary or "The candidate terms.", shown, ontology if by_name else None)
 
 
-def _reply(summary: str, lists: _Lists) -> str:
+def _reply(summary: str, lists: _Lists, naming: Ontology | None) -> str:
+    if naming is not None:
+        lists = {aspect: list(map(naming._as_name, terms)) for aspect, terms in lists.items()}
     return json.dumps({"functional_summary": summary, **lists}, ensure_ascii=False)
 
 

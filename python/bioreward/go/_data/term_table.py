@@ -16,6 +16,7 @@ from bioreward._io.cells import PLACEHOLDERS, is_null
 from bioreward._io.delimited import read_delimited
 from bioreward._io.files import read_records
 from bioreward._io.records import Record, RequiredColumns, all_or_raise, column_name
+from bioreward.go._data import uniprot
 from bioreward.go._data.found_terms import (
     ASPECT_OF,
     CAFA_EVIDENCE_CODES,
@@ -114,6 +115,9 @@ class _Columns:
         for name in self._terms if self._terms[1:] else ():
             if not (_is_term_header(name) or name in ASPECT_OF):
                 self._refuse(name, "terms", "GO IDs, as another column does")
+
+        if set(self._terms) & set(uniprot.GO_COLUMNS):
+            notes.dropped(f"{self._path}: {uniprot.ELECTRONIC_NOTE}")
 
         self._evidence = self._only("codes") or [n for n in _EVIDENCE_HEADERS if n in self._kinds]
         for name in self._only("codes")[1:]:

@@ -20,6 +20,10 @@ ASPECT_COLUMNS = {
 MIXED_COLUMNS = ("gene_ontology_(go)", "gene_ontology_ids")
 """They hold the terms of all aspects together."""
 GO_COLUMNS = (*ASPECT_COLUMNS, *MIXED_COLUMNS)
+ELECTRONIC_NOTE = (
+    "UniProt's GO columns include electronic annotations, which nobody has checked. For "
+    "experimental gold alone, give a GAF as `annotations`"
+)
 
 _EVIDENCE_TAG = re.compile(r"(\.?) ?\{ECO:[^{}]*+\}(\.?)")
 _CITATION = re.compile(r" ?\((?:(?:PubMed:|Ref\.)[0-9]++(?:, )?)++\)")

@@ -20,22 +20,44 @@ _SPRAYED_PER_ASPECT = 500
 
 
 def perfect_reply(gold: str, scoring: GoScoring) -> str:
-    return reply_of(_as_asked_for(json.loads(gold), _propagating(scoring)))
+    writer = _Writer(scoring)
+    return writer.reply(writer.as_asked_for(json.loads(gold)))
+
+
+class _Writer:
+    """Writes replies in the form that the prompt asks for."""
+
+    def __init__(self, scoring: GoScoring) -> None:
+        self.ontology, self._scoring = scoring.loaded_ontology(), scoring
+
+    def as_asked_for(self, lists: Lists) -> Lists:
+        """A short prompt asks for the most specific terms only."""
+        if not (self._scoring.propagate and self.ontology):
+            return lists
+        return {a: self.ontology._most_specific(terms or [], a) for a, terms in lists.items()}
+
+    def reply(self, lists: Lists) -> str:
+        if self._scoring.term_names and self.ontology:
+            lists = {
+                a: list(map(self.ontology._as_name, terms or ())) for a, terms in lists.items()
+            }
+        return reply_of(lists)
 
 
 def baselines(
     known: Sequence[Example], asked: Sequence[Example], scoring: GoScoring
 ) -> dict[str, Policy]:
-    propagating = _propagating(scoring)
+    writer = _Writer(scoring)
+    ontology = writer.ontology
 
     def always(lists: Lists) -> Policy:
-        reply = reply_of(_as_asked_for(lists, propagating))
+        reply = writer.reply(writer.as_asked_for(lists))
         return lambda example: reply
 
     def copying(*aspects: str, times: int = 1) -> Policy:
         def policy(example: Example) -> str:
-            shown = shown_candidates(example) or {}
-            return reply_of({aspect: shown.get(aspect, []) * times for aspect in aspects})
+            shown = shown_candidates(example, ontology) or {}
+            return writer.reply({aspect: shown.get(aspect, []) * times for aspect in aspects})
 
         return policy
 
@@ -49,16 +71,15 @@ def baselines(
         "ID spraying": always(sprayed),
         "frequent terms, best threshold": fitted.policy(with_candidates=False),
     }
-    if any(any((shown_candidates(example) or {}).values()) for example in asked):
+    if any(any((shown_candidates(example, ontology) or {}).values()) for example in asked):
         policies |= {
             "copied candidates": copying(*ASPECTS),
             **{f"candidates: {aspect}": copying(aspect) for aspect in ASPECTS},
             "candidates, each repeated": copying(*ASPECTS, times=2),
             "candidates and frequent terms": fitted.policy(with_candidates=True),
         }
-    ontology = scoring.loaded_ontology()
     if ontology and any(shown_location(example.user_prompt) for example in asked):
-        policies["location, else candidates"] = _reading_the_location(ontology, propagating)
+        policies["location, else candidates"] = _reading_the_location(ontology, writer)
     return policies
 
 
@@ -74,26 +95,15 @@ def _commonest_terms(golds: Sequence[Gold]) -> tuple[Lists, Lists]:
     return frequent, sprayed
 
 
-def _reading_the_location(ontology: Ontology, propagating: Ontology | None) -> Policy:
+def _reading_the_location(ontology: Ontology, writer: _Writer) -> Policy:
     """UniProt's location is curated with the gold, so its words give one aspect away."""
     places = Places(ontology._names(_LOCATION_ASPECT))
 
     def policy(example: Example) -> str:
-        lists: dict[str, Sequence[str] | None] = {**(shown_candidates(example) or {})}
+        lists: dict[str, Sequence[str] | None] = {**(shown_candidates(example, ontology) or {})}
         if named := places.named_in(shown_location(example.user_prompt)):
             implied = ontology._with_ancestors(named, _LOCATION_ASPECT)
-            lists |= _as_asked_for({_LOCATION_ASPECT: implied}, propagating)
-        return reply_of(lists)
+            lists |= writer.as_asked_for({_LOCATION_ASPECT: implied})
+        return writer.reply(lists)
 
     return policy
-
-
-def _propagating(scoring: GoScoring) -> Ontology | None:
-    return scoring.loaded_ontology() if scoring.propagate else None
-
-
-def _as_asked_for(lists: Lists, ontology: Ontology | None) -> Lists:
-    """A short prompt asks for the most specific terms only. A long one has no `ontology` here."""
-    if ontology is None:
-        return lists
-    return {aspect: ontology._most_specific(terms or [], aspect) for aspect, terms in lists.items()}

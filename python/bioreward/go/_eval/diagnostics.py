@@ -32,7 +32,9 @@ class GoDiagnostics(Diagnostics):
         return list(map(frozenset, self._scorer._predicted_terms(replies)))
 
     def traits(self, replies: Sequence[Reply], examples: Sequence[Example]) -> Mapping[str, Any]:
-        facts = self._scorer._facts(replies, map(shown_candidates, examples))
+        facts = self._scorer._facts(
+            replies, (shown_candidates(e, self._scorer._ontology) for e in examples)
+        )
         with_gold = has_gold([example.gold for example in examples])
         return facts | dict(zip(ASPECTS, with_gold.T, strict=True))
 
@@ -55,7 +57,7 @@ class GoDiagnostics(Diagnostics):
         return None
 
     def missing_baselines(self, examples: Sequence[Example]) -> str | None:
-        if any(shown_candidates(example) is not None for example in examples):
+        if any(shown_candidates(example, None) is not None for example in examples):
             return None
         return (
             "The rollouts have neither `info` nor our prompt, so the baselines that copy "

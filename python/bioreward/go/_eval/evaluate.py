@@ -25,6 +25,7 @@ def evaluate(
     ids: Iterable[Hashable] | None = None,
     bootstrap: int = 0,
     seed: int = 0,
+    term_names: bool = False,
     require_reasoning_end: bool = False,
     reasoning_markers: Markers | None = None,
 ) -> dict[str, dict[str, Any]]:
@@ -43,6 +44,7 @@ def evaluate(
         bootstrap: how many times to resample the proteins. If it is not 0, each figure also gets
             a 95% interval, under its name and `_interval`.
         seed: fixes those resamples.
+        term_names: the replies give their terms by name.
         require_reasoning_end: a reply that does not show the end of its reasoning predicts nothing.
         reasoning_markers: an (opener, closer) pair, for a model whose markers are not built in.
     """
@@ -53,6 +55,8 @@ def evaluate(
     ontology = as_ontology(ontology)
     scorer = GoScorer(
         ontology=ontology,
+        propagate=term_names,
+        term_names=term_names,
         require_reasoning_end=require_reasoning_end,
         reasoning_markers=reasoning_markers,
     )

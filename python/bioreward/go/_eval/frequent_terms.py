@@ -46,7 +46,7 @@ class FrequentTerms:
         fitted = cache(lambda fold: self._fit(fold, with_candidates))
 
         def policy(example: Example) -> str:
-            shown = shown_candidates(example) if with_candidates else None
+            shown = shown_candidates(example, self._scorer._ontology) if with_candidates else None
             return _joined(fitted(self._folds.get(_name(example))), shown)
 
         return policy
@@ -56,7 +56,10 @@ class FrequentTerms:
         rows = [n for n, each in enumerate(self._known) if self._folds[_name(each)] != held_out]
         trials = [self._known[row] for row in rows[:_TRIAL_PROTEINS]]
         golds = [GoGold(example.gold) for example in trials]
-        shown = [shown_candidates(each) if with_candidates else None for each in trials]
+        shown = [
+            shown_candidates(each, self._scorer._ontology) if with_candidates else None
+            for each in trials
+        ]
 
         def earned(lists: Lists) -> float:
             plain = _joined(lists, None)

@@ -5,13 +5,17 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from itertools import accumulate, chain, zip_longest
+from sys import maxsize
 from typing import NamedTuple, TypeAlias
 
 from bioreward.go._reward.profiles import ASPECTS
 
 Candidates: TypeAlias = dict[str, dict[str, str]]
 """Aspect to ID to label, the general terms first. A label is the ID, and its name if it has one."""
+_Lists: TypeAlias = Mapping[str, list[str]]
 
+NAME_SEPARATOR = "; "
+"""Names hold commas."""
 _HEADING = re.compile(
     r"\n[^\w\n]*+(molecular.function|biological.process|cellular.component)"
     r"\s*+(?:\(\w++\))?\s*+:",
@@ -78,14 +82,25 @@ def fit_candidates(candidates: Candidates, max_chars: int | None) -> Shown:
             labels[aspect][:bare] = ids[aspect][:bare]
         return Shown(_render(labels), ids)
 
-    id_chars = [
-        [_ID_CHARS + len(", " if index else f"\n{aspect}: ") for index in range(len(terms))]
-        for aspect, terms in ids.items()
+    return _first_that_fit(ids, ids, ", ", max_chars)
+
+
+def fit_names(candidates: Candidates, max_chars: int | None) -> Shown:
+    """For labels that are names alone. It takes from the aspects in turn."""
+    ids = {aspect: list(labels) for aspect, labels in candidates.items()}
+    names = {aspect: list(labels.values()) for aspect, labels in candidates.items()}
+    return _first_that_fit(ids, names, NAME_SEPARATOR, maxsize if max_chars is None else max_chars)
+
+
+def _first_that_fit(ids: _Lists, labels: _Lists, separator: str, max_chars: int) -> Shown:
+    costs = [
+        [len(label) + len(separator if n else f"\n{aspect}: ") for n, label in enumerate(own)]
+        for aspect, own in labels.items()
     ]
     # The first line has no line break before it.
-    counts = _afforded_in_turn(id_chars, max_chars + 1)
-    ids = {aspect: ids[aspect][:count] for aspect, count in zip(ids, counts, strict=True)}
-    return Shown(_render(ids), ids)
+    counts = dict(zip(ids, _afforded_in_turn(costs, max_chars + 1), strict=True))
+    kept = {aspect: labels[aspect][:count] for aspect, count in counts.items()}
+    return Shown(_render(kept, separator), {a: ids[a][:count] for a, count in counts.items()})
 
 
 def _afforded_in_turn(costs: Collection[Iterable[int]], budget: int) -> list[int]:
@@ -95,5 +110,5 @@ def _afforded_in_turn(costs: Collection[Iterable[int]], budget: int) -> list[int
     return [len(range(first, turns, len(costs))) for first in range(len(costs))]
 
 
-def _render(labels: Mapping[str, list[str]]) -> str:
-    return "\n".join([f"{aspect}: {', '.join(each)}" for aspect, each in labels.items() if each])
+def _render(labels: _Lists, separator: str = ", ") -> str:
+    return "\n".join(f"{aspect}: {separator.join(own)}" for aspect, own in labels.items() if own)

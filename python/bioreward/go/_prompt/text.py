@@ -5,7 +5,8 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple, TypeAlias
 
 from bioreward._task.example import Example
-from bioreward.go._prompt.candidates import Candidates, fit_candidates
+from bioreward.go._prompt.candidates import NAME_SEPARATOR, Candidates, fit_candidates, fit_names
+from bioreward.go._reward.ontology import Ontology
 from bioreward.go._reward.profiles import ASPECTS
 
 _FORMAT = """\
@@ -17,10 +18,21 @@ keys.
 "cellular_component": [...]}
 
 - functional_summary: two or three sentences on the protein's function, role and location.
-- Each list holds bare GO IDs of its own aspect, such as "GO:0005524", without names or repeats.
+{lists}
 
 You are rewarded for how well each list agrees with the protein's curated annotation (precision \
 and recall both count), and for keeping to the format."""
+_BY_ID = _FORMAT.replace(
+    "{lists}",
+    '- Each list holds bare GO IDs of its own aspect, such as "GO:0005524", without names or '
+    "repeats.",
+)
+_BY_NAME = _FORMAT.replace(
+    "{lists}",
+    '- Each list holds the official GO names of terms of its own aspect, such as "ATP binding", '
+    "without IDs or repeats. A name counts only if it is exact.",
+)
+_MOST_SPECIFIC = "List only the most specific terms: their ancestors are added for you."
 _EMPTY_LISTS = "Leave a list empty if the evidence supports no term in it."
 
 
@@ -31,17 +43,17 @@ class Wording(NamedTuple):
 
 
 LONG_ANSWERS = Wording(
-    f"{_FORMAT} That annotation includes every ancestor of each term, up to and including the "
+    f"{_BY_ID} That annotation includes every ancestor of each term, up to and including the "
     f"root of the aspect, so list the ancestors too. {_EMPTY_LISTS}",
     "Candidate terms from GO-GPT. They are noisy hypotheses: some are wrong, some missing",
     "Annotate this protein. Answer with the JSON object only.",
 )
 SHORT_ANSWERS = Wording(
-    f"{_FORMAT} List only the most specific terms: their ancestors are added for you. "
-    f"{_EMPTY_LISTS}",
+    f"{_BY_ID} {_MOST_SPECIFIC} {_EMPTY_LISTS}",
     "Noisy candidate terms",
     "Answer with the JSON object only.",
 )
+NAMED_ANSWERS = SHORT_ANSWERS._replace(instructions=f"{_BY_NAME} {_MOST_SPECIFIC} {_EMPTY_LISTS}")
 
 Evidence: TypeAlias = Literal[
     "name", "organism", "sequence", "interpro", "interactions", "location", "candidates"
@@ -56,7 +68,7 @@ _SECTIONS = {
 _LOCATION = re.compile(rf"(?:\A|\n\n){_SECTIONS['location']}:\n(.*?)(?:\n\n|\Z)", re.DOTALL)
 _TITLES = "|".join(re.escape(each.candidates) for each in (LONG_ANSWERS, SHORT_ANSWERS))
 _CANDIDATES = re.compile(rf"^(?:{_TITLES}).*:\n((?:.+\n)+)", re.MULTILINE)
-_LISTED_ID = re.compile(r"(?:^|,) (GO:[0-9]{7})")
+_LISTED_ID = re.compile(r"(?:^|[,;]) (GO:[0-9]{7})")
 
 
 class Prompt(NamedTuple):
@@ -97,7 +109,8 @@ def build_prompt(
 
     if "candidates" in omitted:
         candidates = {aspect: {} for aspect in candidates}
-    shown = fit_candidates(candidates, max_candidate_chars)
+    fit = fit_names if wording is NAMED_ANSWERS else fit_candidates
+    shown = fit(candidates, max_candidate_chars)
     title = wording.candidates
     if left_out := sum(map(len, candidates.values())) - sum(map(len, shown.ids.values())):
         truncated.append("candidates")
@@ -115,7 +128,7 @@ def shown_location(user_prompt: str) -> str:
     return section[1] if section else ""
 
 
-def shown_candidates(example: Example) -> dict[str, list[str]] | None:
+def shown_candidates(example: Example, ontology: Ontology | None) -> dict[str, list[str]] | None:
     """From `info`, or else from our own prompt. None if a saved rollout has neither."""
     if isinstance(saved := example.info.get("candidates"), dict):
         lists = {aspect: saved.get(aspect) for aspect in ASPECTS}
@@ -124,4 +137,10 @@ def shown_candidates(example: Example) -> dict[str, list[str]] | None:
         return None
     sections = _CANDIDATES.findall(example.user_prompt)
     lines = dict(line.partition(":")[::2] for line in "".join(sections[-1:]).splitlines())
-    return {aspect: _LISTED_ID.findall(lines.get(aspect, "")) for aspect in ASPECTS}
+    return {aspect: _terms_in(lines.get(aspect, ""), ontology) for aspect in ASPECTS}
+
+
+def _terms_in(line: str, ontology: Ontology | None) -> list[str]:
+    items = line.split(NAME_SEPARATOR)
+    named = [ontology._term_named(item) for item in items if "GO:" not in item] if ontology else []
+    return [*filter(None, named), *_LISTED_ID.findall(line)]

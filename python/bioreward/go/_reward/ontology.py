@@ -35,6 +35,11 @@ class Ontology(_native.Ontology):
     def __repr__(self) -> str:
         return f"<Ontology {self.release}: {len(self):,} terms{', with IA' if self.has_ia else ''}>"
 
+    def _as_name(self, term: str) -> str:
+        """How an answer by name writes a term: as its ID, if no name would be read as it."""
+        is_named = term in self and self._term_named(self.name(term)) == self.resolve(term)
+        return self.name(term) if is_named else term
+
     @cached_property
     def _fingerprint(self) -> str:
         """The same in every process for the same terms, names and links. IA is no part of it."""

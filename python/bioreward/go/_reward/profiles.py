@@ -25,3 +25,8 @@ def chosen_weights(reward_profile: str, reward_weights: Weights | None) -> Weigh
             f"unknown reward_profile {reward_profile!r}; the profiles are {', '.join(PROFILES)}"
         )
     return PROFILES[reward_profile] if reward_weights is None else reward_weights
+
+
+def check_term_names(term_names: bool, propagate: bool) -> None:
+    if term_names and not propagate:
+        raise ValueError("term_names needs propagate: answers by name are short answers")

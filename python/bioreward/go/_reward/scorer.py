@@ -7,10 +7,10 @@ from bioreward import _native
 from bioreward._task.explanation import Explanation, explanation_of
 from bioreward._task.options import StrPath
 from bioreward._task.scorer import Markers, Reply, Weights, checked_markers, checked_weights
-from bioreward.go._reward.explanation import GoExplanation
+from bioreward.go._reward.explanation import GoExplanation, explained_names
 from bioreward.go._reward.gold import AnyGoGold
 from bioreward.go._reward.ontology import Ontology, as_ontology
-from bioreward.go._reward.profiles import DEFAULT_PROFILE, chosen_weights
+from bioreward.go._reward.profiles import DEFAULT_PROFILE, check_term_names, chosen_weights
 
 
 # A subclass rather than a wrapper, so that `score` is called without a Python frame.
@@ -32,6 +32,8 @@ class GoScorer(_native.GoScorer):
         propagate: add their ancestors to the answer's terms and to gold's before comparing them,
             so that a model need write only the most specific terms. It needs `ontology`, and
             examples that were loaded with `propagate=True`.
+        term_names: answers by name. An item may be a current term's name, or an exact synonym that
+            only one term has. It needs `propagate`, and examples that were loaded with it.
     """
 
     _READS_FREE_TEXT: ClassVar[bool] = False
@@ -47,11 +49,13 @@ class GoScorer(_native.GoScorer):
         ontology: Ontology | StrPath | None = None,
         ia: StrPath | None = None,
         propagate: bool = False,
+        term_names: bool = False,
     ) -> Self:
         weights = checked_weights(
             chosen_weights(reward_profile, reward_weights), _native.GO_METRICS
         )
         markers = checked_markers(reasoning_markers)
+        check_term_names(term_names, propagate)
         if ontology is not None:
             ontology = as_ontology(ontology, ia)
         elif ia is not None or propagate or cls._READS_FREE_TEXT:
@@ -62,15 +66,15 @@ class GoScorer(_native.GoScorer):
             if metric not in metrics:
                 files = "ontology= and ia=" if metric.endswith("_weighted") else "ontology="
                 raise ValueError(f"reward_weights has {metric}, which needs {files}")
-        self = super().__new__(
-            cls, weights, require_reasoning_end, markers, ontology, propagate, cls._READS_FREE_TEXT
-        )
+        reading = propagate, term_names, cls._READS_FREE_TEXT
+        self = super().__new__(cls, weights, require_reasoning_end, markers, ontology, reading)
         self._arguments = {
             "reward_weights": weights,
             "require_reasoning_end": require_reasoning_end,
             "reasoning_markers": markers,
             "ontology": ontology,
             "propagate": propagate,
+            "term_names": term_names,
         }
         return self
 
@@ -95,17 +99,18 @@ class GoScorer(_native.GoScorer):
     def explain(self, reply: Reply, gold: AnyGoGold) -> Explanation:
         """What was graded, which terms were right and wrong, and how the reward adds up."""
         text, problems, aspects = self._explain(reply, gold)
+        written = {aspect: kinds.pop("names") for aspect, kinds in aspects.items()}
         if not self._arguments["propagate"]:
             for kinds in aspects.values():
                 del kinds["inferred_hit"], kinds["inferred_extra"]
-        names = {}
-        if (ontology := self._ontology) is not None:
-            items = (
-                item for kinds in aspects.values() for items in kinds.values() for item in items
-            )
-            names = {i: ontology.name(i) for i in items if i in ontology or ontology.is_obsolete(i)}
         shared = explanation_of(self.score(reply, gold), self.weights, text, problems)
-        return replace(GoExplanation(**vars(shared)), aspects=aspects, names=names)
+        explanation = replace(GoExplanation(**vars(shared)), aspects=aspects)
+        if (ontology := self._ontology) is None:
+            return explanation
+        items = (item for kinds in aspects.values() for items in kinds.values() for item in items)
+        names = {i: ontology.name(i) for i in items if i in ontology or ontology.is_obsolete(i)}
+        named, suggestions = explained_names(written, ontology)
+        return replace(explanation, names=names, named=named, suggestions=suggestions)
 
 
 class FreeTextScorer(GoScorer):

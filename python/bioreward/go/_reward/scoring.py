@@ -1,5 +1,6 @@
 """The GO scorer's arguments, as the environment and the commands take them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from bioreward._task.options import Input
@@ -11,7 +12,7 @@ from bioreward.go._reward.scorer import FreeTextScorer, GoScorer
 
 
 class GoScoring(Scoring):
-    RECORDED = ("propagate",)
+    RECORDED = ("propagate", "term_names")
 
     reward_profile: str = DEFAULT_PROFILE
     """Which weights make the reward."""
@@ -21,6 +22,15 @@ class GoScoring(Scoring):
     """The path of IA.txt, which adds the weighted CAFA metrics."""
     propagate: bool = False
     """Short answers: only the most specific terms are written, and the ontology adds the rest."""
+    term_names: bool = False
+    """Answers by name: terms are written as their GO names. Needs propagate."""
+
+    @classmethod
+    def recorded_in(cls, info: Mapping[str, Any]) -> dict[str, Any]:
+        """An example records `term_names` only where it is on."""
+        if (propagate := info.get("propagate")) is None:
+            return super().recorded_in(info)
+        return {"propagate": propagate, "term_names": info.get("term_names") or False}
 
     def scorer(self) -> GoScorer:
         return GoScorer(**dict(self))

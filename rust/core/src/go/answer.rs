@@ -4,6 +4,7 @@ use jiter::Peek;
 
 use super::plain_list::read_plain_list;
 use crate::json::{Cursor, Document, JsonError, Kind, Problem};
+use crate::ontology::NameIndex;
 use crate::reply::SPACE;
 use crate::status::Status;
 use crate::term::{self, Aspect, Term};
@@ -15,6 +16,20 @@ const MAX_DEPTH: usize = 16;
 pub(super) const MAX_VALUES: usize = 10_000;
 const MAX_NUMBER_CHARS: usize = 100;
 
+/// How an item names a term: by its ID, and with an index also by its name.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Naming<'a>(pub Option<&'a NameIndex>);
+
+impl Naming<'_> {
+    pub(super) fn term(self, item: &str) -> Option<Term> {
+        Term::named_by(item).or_else(|| self.0?.get(item))
+    }
+
+    pub(super) fn is_in_format(self, item: &str) -> bool {
+        if self.0.is_some() { !item.is_empty() } else { Term::exact(item).is_some() }
+    }
+}
+
 /// What an answer holds under one aspect.
 #[derive(Debug, Default)]
 pub(super) struct List {
@@ -22,6 +37,8 @@ pub(super) struct List {
     pub terms: Vec<Term>,
     /// The number of items that name no term.
     pub junk: usize,
+    /// If terms may be given by name, the junk items that are strings.
+    pub unknown_names: Vec<String>,
     pub is_array: bool,
     pub has_inexact_items: bool,
     /// How many times the key was written.
@@ -32,6 +49,7 @@ pub(super) struct List {
 #[derive(Debug, Default)]
 pub struct Answer<'a> {
     pub(super) json: &'a str,
+    pub(super) naming: Naming<'a>,
     pub(super) has_text_before: bool,
     pub(super) has_text_after: bool,
     pub(super) lists: [List; 3],
@@ -49,21 +67,25 @@ pub(super) struct Scan<'a> {
 }
 
 impl<'a> Answer<'a> {
-    pub fn find(text: &'a str) -> Option<Self> {
-        let mut answer = Self::scan(text, |_, _| {}).answer?;
+    pub fn find(text: &'a str, naming: Naming<'a>) -> Option<Self> {
+        let mut answer = Self::scan(text, naming, |_, _| {}).answer?;
         answer.lists.iter_mut().for_each(|list| term::sort(&mut list.terms));
         Some(answer)
     }
 
     /// Leaves the terms in the order written. Tells `on_error` where each unreadable object starts,
     /// and what is wrong with it.
-    pub(super) fn scan(text: &'a str, mut on_error: impl FnMut(usize, JsonError)) -> Scan<'a> {
+    pub(super) fn scan(
+        text: &'a str,
+        naming: Naming<'a>,
+        mut on_error: impl FnMut(usize, JsonError),
+    ) -> Scan<'a> {
         let (mut last, mut count, mut from) = (None, 0, 0);
         while let Some(distance) = memchr::memchr(b'{', &text.as_bytes()[from..]) {
             let start = from + distance;
             from = start + 1;
-            let mut reader = Reader { cursor: Cursor::new(text, start), values: 1 };
-            let mut answer = Self::default();
+            let mut reader = Reader { cursor: Cursor::new(text, start), values: 1, naming };
+            let mut answer = Self { naming, ..Self::default() };
             match reader.object(&mut answer) {
                 Ok(()) if answer.lists.iter().any(|list| list.written > 0) => {
                     count += 1;
@@ -92,6 +114,13 @@ impl<'a> Answer<'a> {
         terms.sort();
         terms.dedup();
         terms
+    }
+
+    pub(super) fn distinct_unknown_names(&self) -> usize {
+        let mut names: Vec<_> = self.lists.iter().flat_map(|list| &list.unknown_names).collect();
+        names.sort_unstable();
+        names.dedup();
+        names.len()
     }
 
     pub fn status(&self) -> Status {
@@ -125,6 +154,7 @@ impl<'a> Answer<'a> {
 struct Reader<'a> {
     cursor: Cursor<'a>,
     values: usize,
+    naming: Naming<'a>,
 }
 
 impl Reader<'_> {
@@ -173,11 +203,15 @@ impl Reader<'_> {
     }
 
     fn item(&mut self, list: &mut List, depth: usize) -> Result<(), JsonError> {
+        let naming = self.naming;
         let text = self.value(depth)?;
-        list.has_inexact_items |= text.and_then(Term::exact).is_none();
-        match text.and_then(Term::named_by) {
+        list.has_inexact_items |= !text.is_some_and(|text| naming.is_in_format(text));
+        match text.and_then(|text| naming.term(text)) {
             Some(term) => list.terms.push(term),
-            None => list.junk += 1,
+            None => {
+                list.junk += 1;
+                list.unknown_names.extend(naming.0.and(text).map(str::to_owned));
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! `go_ted_score`: how close an answer's JSON tree is to gold's.
 
 use super::Gold;
-use super::answer::{Answer, SUMMARY_KEY};
+use super::answer::{Answer, Naming, SUMMARY_KEY};
 use crate::json::{Document, Kind, Labels, NodeId};
 use crate::ted::{self, Places, Tree, three_lists};
 use crate::term::{Aspect, Term};
@@ -96,13 +96,20 @@ pub(super) fn extra_keys(document: &Document) -> impl Iterator<Item = NodeId> {
 }
 
 /// The items of an aspect that name no term.
-pub(super) fn junk(document: &Document, aspect: Aspect) -> impl Iterator<Item = NodeId> {
-    items(document, aspect).iter().copied().filter(|&item| named_term(document, item).is_none())
+pub(super) fn junk(
+    document: &Document,
+    aspect: Aspect,
+    naming: Naming,
+) -> impl Iterator<Item = NodeId> {
+    items(document, aspect)
+        .iter()
+        .copied()
+        .filter(move |&item| named_term(document, item, naming).is_none())
 }
 
-fn named_term(document: &Document, item: NodeId) -> Option<Term> {
+fn named_term(document: &Document, item: NodeId, naming: Naming) -> Option<Term> {
     let node = &document.nodes[item];
-    if node.kind == Kind::String { Term::named_by(&node.text) } else { None }
+    if node.kind == Kind::String { naming.term(&node.text) } else { None }
 }
 
 pub(super) fn parse(answer: &Answer) -> Document {
@@ -113,7 +120,7 @@ fn answer_document(answer: &Answer, terms: [&[Term]; 3]) -> Document {
     let mut document = parse(answer);
     let mut keys: Vec<_> = extra_keys(&document).collect();
     for aspect in Aspect::ALL {
-        let mut items: Vec<_> = junk(&document, aspect).collect();
+        let mut items: Vec<_> = junk(&document, aspect, answer.naming).collect();
         items.extend(terms[aspect as usize].iter().map(|term| document.string(term.to_string())));
         keys.push(aspect_key(&mut document, aspect, items));
     }
@@ -139,11 +146,13 @@ fn aspect_key(document: &mut Document, aspect: Aspect, items: Vec<NodeId>) -> No
     document.key(aspect.key().to_owned(), list)
 }
 
-/// The answer as three lists, if it has no other key and no item with children.
+/// The tree of `answer_document`, whose terms are IDs by now, as three lists, if it has no other key and no item with children.
 fn flat_lists(document: &Document, gold: &Gold) -> Option<[Vec<Places>; 3]> {
     let keys: [NodeId; 3] = document.children(document.root).try_into().ok()?;
     let lists = keys.map(|key| document.children(key));
-    let places = |&item: &NodeId| named_term(document, item).map_or(Places::NOWHERE, gold.places());
+    let places = |&item: &NodeId| {
+        named_term(document, item, Naming(None)).map_or(Places::NOWHERE, gold.places())
+    };
     let is_flat = lists.iter().copied().flatten().all(|&item| document.children(item).is_empty());
     is_flat.then(|| lists.map(|items| items.iter().map(places).collect()))
 }

@@ -71,10 +71,11 @@ pub(super) fn compare_closures(
             comparison.weights[index] = weighed(ontology, &mut predicted, gold, aspect);
         }
     }
-    if predicted.first_unknown.is_some() || !answer.without_aspect.is_empty() {
+    let names = answer.distinct_unknown_names();
+    if names > 0 || predicted.first_unknown.is_some() || !answer.without_aspect.is_empty() {
         let distinct = answer.distinct_terms();
         let unknown = distinct.iter().filter(|&&term| ontology.resolve(term).is_none()).count();
-        comparison.unknown_term_rate = unknown as f64 / distinct.len() as f64;
+        comparison.unknown_term_rate = (unknown + names) as f64 / (distinct.len() + names) as f64;
     }
     comparison
 }

@@ -1,6 +1,6 @@
 //! Says, in words and lists, what the scorer saw in a reply.
 
-use super::answer::SUMMARY_KEY;
+use super::answer::{Naming, SUMMARY_KEY};
 use super::answer_tree::{extra_keys, items, junk, parse};
 use super::{Answer, Go, Gold};
 use crate::json::{Document, JsonError, Kind};
@@ -19,6 +19,8 @@ pub struct AspectExplanation {
     pub repeated: Vec<Term>,
     /// Items that name no term, as the JSON that was written.
     pub junk: Vec<String>,
+    /// If terms may be given by name, the strings that are not IDs, in the order written.
+    pub names: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -41,7 +43,9 @@ impl Go {
                 let source =
                     |item: usize| answer.json[document.nodes[item].span.clone()].to_owned();
                 for aspect in Aspect::ALL {
-                    aspects[aspect as usize].junk = junk(&document, aspect).map(source).collect();
+                    aspects[aspect as usize].junk =
+                        junk(&document, aspect, answer.naming).map(source).collect();
+                    aspects[aspect as usize].names = written_names(&answer, &document, aspect);
                 }
                 format_problems(&answer, &document)
             }
@@ -81,10 +85,17 @@ fn sort_list(graded: &[Term], written: &[Term], gold: &[Term]) -> AspectExplanat
     explanation
 }
 
+fn written_names(answer: &Answer, document: &Document, aspect: Aspect) -> Vec<String> {
+    let mut nodes: Vec<_> = items(document, aspect).iter().map(|&id| &document.nodes[id]).collect();
+    nodes.retain(|node| node.kind == Kind::String && Term::named_by(&node.text).is_none());
+    nodes.sort_by_key(|node| node.span.start);
+    answer.naming.0.map_or(Vec::new(), |_| nodes.iter().map(|node| node.text.clone()).collect())
+}
+
 fn why_no_answer(text: &str) -> String {
     // Of the objects that could not be read, the longest is most likely the intended answer.
     let mut longest: Option<(usize, JsonError)> = None;
-    Answer::scan(text, |start, error| {
+    Answer::scan(text, Naming::default(), |start, error| {
         let length = error.offset - start;
         if longest.as_ref().is_none_or(|(most, _)| length >= *most) {
             longest = Some((length, error));
@@ -121,14 +132,15 @@ fn format_problems(answer: &Answer, document: &Document) -> Vec<String> {
             problems.push(format!("{} is not a list", aspect.key()));
         }
         let nodes = items(document, aspect).iter().map(|&item| &document.nodes[item]);
-        let inexact =
-            nodes.filter(|node| node.kind != Kind::String || Term::exact(&node.text).is_none());
+        let inexact = nodes
+            .filter(|node| node.kind != Kind::String || !answer.naming.is_in_format(&node.text));
         if let Some(first) = inexact.min_by_key(|node| node.span.start) {
             let written = &answer.json[first.span.clone()];
-            problems.push(format!(
-                "{} holds {written}, which is not exactly \"GO:\" and seven digits",
-                aspect.key()
-            ));
+            let wanted = match answer.naming.0 {
+                Some(_) => "a string with text in it",
+                None => "exactly \"GO:\" and seven digits",
+            };
+            problems.push(format!("{} holds {written}, which is not {wanted}", aspect.key()));
         }
     }
     problems

@@ -27,7 +27,8 @@ impl Go {
     /// `candidates` are the prompt's, each list sorted and without repeats.
     pub fn facts(&self, text: &str, candidates: &[Vec<Term>; 3]) -> Facts {
         let mut cut_off = false;
-        let count = Answer::scan(text, |_, error| cut_off |= error.is_early_end()).count;
+        let count =
+            Answer::scan(text, self.naming(), |_, error| cut_off |= error.is_early_end()).count;
         let answer = self.answer(text).unwrap_or_default();
         let summary = answer.summary().unwrap_or_default();
         let written = |aspect: Aspect| answer.terms()[aspect as usize].chunk_by(Term::eq);

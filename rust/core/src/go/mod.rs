@@ -12,7 +12,7 @@ mod place_table;
 mod plain_list;
 mod task;
 
-pub use answer::{Answer, SUMMARY_KEY};
+pub use answer::{Answer, Naming, SUMMARY_KEY};
 pub use answer_tree::tree_score_by_zhang_shasha;
 pub use explain::{AspectExplanation, Explanation};
 pub use facts::Facts;

@@ -5,18 +5,20 @@ use std::sync::{Arc, OnceLock};
 use super::cafa::{self, Comparison};
 use super::gold::PropagatedGold;
 use super::metrics::{ExactMetrics, OntologyMetrics, WeightedMetrics, exact_metrics};
-use super::{Answer, Gold};
+use super::{Answer, Gold, Naming};
 use crate::ontology::Ontology;
 use crate::scorer::Task;
 use crate::status::Status;
 use crate::term::Term;
 
-/// An ontology adds the CAFA metrics, and makes two other readings possible.
+/// An ontology adds the CAFA metrics, and makes other readings possible.
 #[derive(Clone)]
 pub struct OntologyUse {
     pub ontology: Arc<Ontology>,
     /// Add their ancestors to the answer's terms and to gold's.
     pub propagate: bool,
+    /// Let an item name a term by its name.
+    pub term_names: bool,
     /// Take every ID in the visible text as the answer.
     pub free_text: bool,
 }
@@ -36,7 +38,10 @@ pub struct Go {
 
 impl Go {
     pub fn new(ontology_use: Option<OntologyUse>) -> Self {
-        Self { ontology_use, unknown_gold_term: OnceLock::new() }
+        let task = Self { ontology_use, unknown_gold_term: OnceLock::new() };
+        // The index is built now, so that a fork cannot catch another thread half way through it.
+        task.naming();
+        task
     }
 
     pub fn all_metric_names() -> Vec<&'static str> {
@@ -57,11 +62,16 @@ impl Go {
         self.unknown_gold_term.get().copied()
     }
 
-    pub fn answer<'a>(&self, text: &'a str) -> Option<Answer<'a>> {
+    pub fn answer<'a>(&'a self, text: &'a str) -> Option<Answer<'a>> {
         match &self.ontology_use {
             Some(used) if used.free_text => Answer::in_free_text(text, &used.ontology),
-            _ => Answer::find(text),
+            _ => Answer::find(text, self.naming()),
         }
+    }
+
+    pub(super) fn naming(&self) -> Naming<'_> {
+        let used = self.ontology_use.as_ref().filter(|used| used.term_names);
+        Naming(used.map(|used| used.ontology.name_index()))
     }
 
     pub(super) fn reads_free_text(&self) -> bool {
@@ -80,7 +90,7 @@ impl Go {
     pub fn parse(&self, text: &str) -> Option<(Option<String>, [Vec<Term>; 3])> {
         let answer = match self.reads_free_text() {
             true => self.answer(text)?,
-            false => Answer::scan(text, |_, _| {}).answer?,
+            false => Answer::scan(text, self.naming(), |_, _| {}).answer?,
         };
         let primary = |&term| self.propagation().and_then(|o| o.resolve(term)).unwrap_or(term);
         Some((answer.summary(), answer.terms().map(|list| list.iter().map(primary).collect())))

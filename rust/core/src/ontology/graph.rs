@@ -31,6 +31,7 @@ pub(super) fn build(obo: Obo) -> Result<Ontology, ParseError> {
         ontology.ids.insert(id, ontology.nodes.len() as NodeId);
         ontology.nodes.push(Node { id, aspect, weight: 0.0, parents: 0..0, ancestors: 0..0 });
         ontology.names.push(name);
+        ontology.synonyms.push(std::mem::take(&mut stanza.synonyms));
         current.push(stanza);
     }
     if current.is_empty() {

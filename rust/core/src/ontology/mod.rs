@@ -4,17 +4,20 @@ mod closure;
 mod file;
 mod graph;
 mod ia;
+mod names;
 mod obo;
 mod propagation;
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 
 pub(crate) use closure::{Closure, Nodes};
 pub use file::FileError;
+pub use names::NameIndex;
 
 use crate::term::{Aspect, Term};
 
@@ -76,6 +79,9 @@ pub struct Ontology {
     links: Vec<NodeId>,
     /// Each node's name.
     names: Vec<String>,
+    /// Each node's EXACT synonyms.
+    synonyms: Vec<Vec<String>>,
+    name_index: OnceLock<NameIndex>,
     /// Primary and alternative IDs.
     ids: FxHashMap<Term, NodeId>,
     obsolete_names: FxHashMap<Term, String>,

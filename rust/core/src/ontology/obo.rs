@@ -14,6 +14,8 @@ pub(super) struct Stanza {
     pub line: usize,
     pub id: Option<Term>,
     pub name: String,
+    /// Only the EXACT ones.
+    pub synonyms: Vec<String>,
     pub aspect: Option<Aspect>,
     pub alt_ids: Vec<Term>,
     pub parents: Vec<Term>,
@@ -90,6 +92,7 @@ impl Stanza {
             "id" if self.id.is_some() => return Err("a second id in one [Term]".to_owned()),
             "id" => self.id = Some(term(word())?),
             "name" => self.name = plain_text(value),
+            "synonym" => self.synonyms.extend(exact_synonym(value)),
             "namespace" => {
                 let unknown = || {
                     format!(
@@ -128,9 +131,7 @@ fn plain_text(value: &str) -> String {
     let mut chars = value.chars();
     while let Some(c) = chars.next() {
         match c {
-            '\\' => text.extend(
-                chars.next().map(|escaped| if "nWt".contains(escaped) { ' ' } else { escaped }),
-            ),
+            '\\' => text.extend(chars.next().map(unescaped)),
             '!' => break,
             // Chemical names have braces too, but no `key=value` inside them.
             '{' if text.ends_with(' ')
@@ -146,6 +147,23 @@ fn plain_text(value: &str) -> String {
         }
     }
     text.trim_ascii().to_owned()
+}
+
+/// The text of `"text" EXACT [references]`.
+fn exact_synonym(value: &str) -> Option<String> {
+    let (mut chars, mut text) = (value.strip_prefix('"')?.chars(), String::new());
+    loop {
+        match chars.next()? {
+            '"' => break,
+            '\\' => text.push(unescaped(chars.next()?)),
+            c => text.push(c),
+        }
+    }
+    (chars.as_str().split_ascii_whitespace().next() == Some("EXACT")).then_some(text)
+}
+
+fn unescaped(c: char) -> char {
+    if "nWt".contains(c) { ' ' } else { c }
 }
 
 fn escape(text: &str) -> String {
@@ -175,6 +193,12 @@ impl Ontology {
                 escape(name),
                 self.aspect_of(node).key()
             ));
+            for synonym in &self.synonyms[node as usize] {
+                line(format_args!(
+                    "synonym: \"{}\" EXACT []",
+                    escape(synonym).replace('"', "\\\"")
+                ));
+            }
             alt_ids.sort();
             alt_ids.iter().for_each(|id| line(format_args!("alt_id: {id}")));
             for &parent in self.parents_of(node) {
