@@ -11,7 +11,6 @@ from datasets import Dataset
 from transformers import AutoModelForCausalLM, AutoTokenizer, set_seed
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
-TRAINED_LAYERS = 8  # The top ones only, which keeps the backward pass cheap.
 EVAL_BATCH_SIZE = 50
 
 
@@ -24,7 +23,7 @@ def flags(description: str | None, *, steps: int, eval_examples: int) -> argpars
     add("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="a Hub name or a folder")
     add("--device", default="cpu", choices=["cpu", "cuda"], help="where to train")
     add("--seed", type=int, default=1, help="for the order of the rows, and for sampling")
-    add("--steps", type=int, default=steps, help="GRPO steps, each of 4 prompts x 4 replies")
+    add("--steps", type=int, default=steps, help="GRPO steps")
     add("--eval-examples", type=int, default=eval_examples, help="held-out rows; -1 for all")
     return parser
 
@@ -41,14 +40,16 @@ def export(path: Path, *arguments: object) -> Dataset:
 
 
 class Policy:
-    """A model, which is sampled in the same way in training and in evaluation."""
+    """A model of which only the top `layers` learn, as that keeps the backward pass cheap."""
 
-    def __init__(self, args: argparse.Namespace, *, temperature: float, max_tokens: int) -> None:
+    def __init__(
+        self, args: argparse.Namespace, *, layers: int, temperature: float, max_tokens: int
+    ) -> None:
         self.args, self.temperature, self.max_tokens = args, temperature, max_tokens
         self.tokenizer = AutoTokenizer.from_pretrained(args.model, padding_side="left")
         self.model = AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.float32)
         self.model.to(args.device).requires_grad_(False)
-        self.model.get_decoder().layers[-TRAINED_LAYERS:].requires_grad_(True)
+        self.model.get_decoder().layers[-layers:].requires_grad_(True)
         self.trainer_settings = {
             "seed": args.seed,
             "use_cpu": args.device == "cpu",
@@ -59,10 +60,11 @@ class Policy:
             "report_to": "none",
         }
 
-    def evaluate(self, rows: Dataset, name: str) -> Path:
+    def evaluate(self, rows: Dataset, name: str, *, greedy: bool = False) -> Path:
         """Saves one reply to each row, in a file that `bioreward score` and `compare` read."""
         set_seed(self.args.seed)
         self.model.eval()
+        sampling = {"do_sample": True, "temperature": self.temperature, "top_k": 0, "top_p": 1.0}
         replies = []
         for batch in rows.iter(EVAL_BATCH_SIZE):
             prompts = self.tokenizer.apply_chat_template(
@@ -71,11 +73,8 @@ class Policy:
             tokens = self.model.generate(
                 **prompts,
                 max_new_tokens=self.max_tokens,
-                do_sample=True,
-                temperature=self.temperature,
-                top_k=0,
-                top_p=1.0,
                 use_cache=True,
+                **({"do_sample": False} if greedy else sampling),
             )
             new_tokens = tokens[:, prompts["input_ids"].shape[1] :]
             replies += self.tokenizer.batch_decode(new_tokens, skip_special_tokens=True)
@@ -83,10 +82,10 @@ class Policy:
         rows.add_column("completion", replies).to_json(path)
         return path
 
-    def warm_start(self, demonstrations: Dataset, *, batch_size: int) -> None:
+    def warm_start(self, demonstrations: Dataset, *, batch_size: int, learning_rate: float) -> None:
         config = SFTConfig(
             output_dir=str(self.args.output / "sft"),
-            learning_rate=2e-4,
+            learning_rate=learning_rate,
             num_train_epochs=1,
             per_device_train_batch_size=batch_size,
             **self.trainer_settings,
@@ -95,13 +94,15 @@ class Policy:
             self.model, args=config, train_dataset=demonstrations, processing_class=self.tokenizer
         ).train()
 
-    def grpo(self, rows: Dataset, reward: Any, *, learning_rate: float) -> None:
+    def grpo(
+        self, rows: Dataset, reward: Any, *, prompts: int, replies: int, learning_rate: float
+    ) -> None:
         config = GRPOConfig(
             output_dir=str(self.args.output / "grpo"),
             learning_rate=learning_rate,
             max_steps=self.args.steps,
-            per_device_train_batch_size=16,
-            num_generations=4,
+            per_device_train_batch_size=prompts * replies,
+            num_generations=replies,
             temperature=self.temperature,
             max_completion_length=self.max_tokens,
             log_completions=True,  # `bioreward score` reads the folder that this writes.
@@ -113,4 +114,7 @@ class Policy:
         )
         trainer.train()
         trainer.save_state()
-        trainer.save_model(str(self.args.output / "model"))
+
+    def save(self) -> None:
+        self.model.save_pretrained(self.args.output / "model")
+        self.tokenizer.save_pretrained(self.args.output / "model")

@@ -27,10 +27,11 @@ labels = export(
     out / "sft.parquet", *data, "--format=sft", "--targets=arbitrary", "--num-examples=9"
 )
 
-policy = Policy(args, temperature=1.0, max_tokens=12)
+policy = Policy(args, layers=8, temperature=1.0, max_tokens=12)
 policy.evaluate(held_out, "untrained")
-policy.warm_start(labels, batch_size=3)
+policy.warm_start(labels, batch_size=3, learning_rate=2e-4)
 before = policy.evaluate(held_out, "warm-start")
-policy.grpo(train, bioreward.trl.pubmedqa_reward(), learning_rate=3e-5)
+policy.grpo(train, bioreward.trl.pubmedqa_reward(), prompts=4, replies=4, learning_rate=3e-5)
+policy.save()
 after = policy.evaluate(held_out, "trained")
 bioreward_command("compare", before, after, "--report", out / "report.html")

@@ -38,6 +38,10 @@ class Data(Options):
         check_choice("targets", targets, self.TARGETS)
         return self._demonstrations(part, targets, perfect_reply)
 
+    def for_baselines(self) -> Sequence[Example]:
+        """The training examples, which need hold only what a baseline learns from."""
+        return self._load("train")
+
     def has_eval_part(self) -> bool:
         return True
 

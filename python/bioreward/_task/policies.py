@@ -31,4 +31,4 @@ def policy_rewards(policy: Policy, examples: Sequence[Example], scorer: Scorer) 
 def training_examples(task: AnyTask, source: StrPath, scoring: Scoring) -> Sequence[Example]:
     """What `--baseline-data` names, loaded as this scoring expects."""
     shared = {name: value for name, value in scoring if name in task.data_type.model_fields}
-    return task.data_type.checked(dataset_name=source, **shared).load("train")
+    return task.data_type.checked(dataset_name=source, **shared).for_baselines()

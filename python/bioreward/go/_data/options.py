@@ -114,6 +114,11 @@ class GoData(Data):
             raise ValueError(f"exclude_eval_overlap cannot work: {self._no_eval_part()}")
         return self
 
+    def for_baselines(self) -> Sequence[Example]:
+        without_sequence = self.model_copy(update={"omit_evidence": ("sequence",)})
+        [source] = without_sequence._open("train")
+        return (self if is_ready_made(source) else without_sequence)._load("train")
+
     def has_eval_part(self) -> bool:
         return self._eval_source() is not None
 

@@ -1,0 +1,219 @@
+"""Teaches a light policy to annotate proteins, from the reward alone, in minutes on a CPU.
+
+    python examples/train_light.py OUT --data train.jsonl --eval-data eval.jsonl --ontology go.obo
+
+The policy is no language model. It averages an embedding of each word in the prompt, and turns
+that into the chance of listing each of a few hundred common terms. So it shows that the reward
+carries signal, and lets you try a reward's weights quickly. It says nothing of what an LLM learns.
+"""
+
+import argparse
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+import bioreward
+
+STEPS = 400
+PROMPTS, REPLIES = 256, 16  # Each step samples this many prompts, and this many replies to each.
+TERMS, WIDTH = 240, 32
+FIRST_LOGIT = -3.5  # About seven terms in a reply, drawn at random.
+LEARNING_RATE = 0.03
+FIRST_ENTROPY_BONUS = 0.02  # It falls to 0, and keeps terms from being ruled out too early.
+EVALUATIONS = 10
+
+ASPECTS = ("molecular_function", "biological_process", "cellular_component")
+REPLY = (
+    '{"functional_summary": "These terms go with the words of the prompt.", '
+    '"molecular_function": [%s], "biological_process": [%s], "cellular_component": [%s]}'
+)
+
+Floats = NDArray[np.float32]
+Choices = NDArray[np.bool_]
+Row = dict[str, Any]
+
+
+def words_in(prompt: str) -> set[str]:
+    return set(re.findall(r"\w+", prompt.lower()))
+
+
+def candidates_in(prompt: str, aspect: str) -> list[str]:
+    line = re.search(f"^{aspect}: .*", prompt, re.MULTILINE)
+    return re.findall(r"GO:\d{7}", line[0]) if line else []
+
+
+def common_terms(golds: list[str], ontology: bioreward.Ontology) -> list[str]:
+    """The list to choose from, in no telling order. It is all that the policy gets from gold."""
+    counts: Counter[str] = Counter()
+    for gold in map(json.loads, golds):
+        terms = {term for aspect in ASPECTS for term in gold[aspect] if term in ontology}
+        counts.update(sorted(terms.union(*map(ontology.ancestors, terms))))
+    return sorted(term for term, _ in counts.most_common(TERMS))
+
+
+class Adam:
+    def __init__(self, weights: Floats) -> None:
+        self.weights, self.steps = weights, 0
+        self.mean, self.square = np.zeros_like(weights), np.zeros_like(weights)
+
+    def ascend(self, gradient: Floats) -> None:
+        self.steps += 1
+        self.mean += 0.1 * (gradient - self.mean)
+        self.square += 0.001 * (gradient**2 - self.square)
+        mean, square = self.mean / (1 - 0.9**self.steps), self.square / (1 - 0.999**self.steps)
+        self.weights += LEARNING_RATE * mean / (np.sqrt(square) + 1e-8)
+
+
+class Policy:
+    """Reads prompts and writes replies. It always keeps a prompt's candidates, if there are any."""
+
+    def __init__(
+        self, prompts: list[str], terms: list[str], ontology: bioreward.Ontology, seed: int
+    ) -> None:
+        counts = Counter(word for prompt in prompts for word in words_in(prompt))
+        # A word of one prompt could only memorise it, and a word of every prompt says nothing.
+        words = sorted(word for word, count in counts.items() if 1 < count < len(prompts))
+        self.vocabulary = {word: index for index, word in enumerate(words)}
+        self.random = np.random.default_rng(seed)
+        self.quoted_terms = np.array([f'"{term}"' for term in terms], dtype=object)
+        self.aspects = np.array([ontology.aspect(term) for term in terms])
+        self.embeddings = 0.1 * self.random.standard_normal((len(words), WIDTH), np.float32)
+        self.output = 0.1 * self.random.standard_normal((WIDTH, len(terms)), np.float32)
+        self.bias = np.full(len(terms), FIRST_LOGIT, np.float32)
+        self.optimisers = [Adam(weights) for weights in (self.embeddings, self.output, self.bias)]
+
+    def bags(self, prompts: list[str]) -> Floats:
+        bags = np.zeros((len(prompts), len(self.vocabulary)), np.float32)
+        for bag, prompt in zip(bags, prompts, strict=True):
+            known = [self.vocabulary[word] for word in words_in(prompt) if word in self.vocabulary]
+            bag[known] = 1 / max(len(known), 1)
+        return bags
+
+    def logits(self, bags: Floats) -> Floats:
+        return bags @ self.embeddings @ self.output + self.bias
+
+    def write(self, prompt: str, choices: Choices) -> list[str]:
+        """A JSON reply for each row of `choices`, which says what terms it lists."""
+        lists = []
+        for aspect in ASPECTS:
+            kept = [f'"{term}"' for term in candidates_in(prompt, aspect)]
+            is_own = self.aspects == aspect
+            terms = self.quoted_terms[is_own].tolist()
+            added = (compress(terms, chosen) for chosen in choices[:, is_own].tolist())
+            lists.append([", ".join(dict.fromkeys([*kept, *each])) for each in added])
+        return [REPLY % three for three in zip(*lists, strict=True)]
+
+    def best_reply(self, prompt: str) -> str:
+        return self.write(prompt, self.logits(self.bags([prompt])) > 0)[0]
+
+    def sample(self, bags: Floats) -> Choices:
+        chances = expit(self.logits(bags))[:, None, :]
+        return self.random.random((len(bags), REPLIES, len(self.bias)), np.float32) < chances
+
+    def learn(self, bags: Floats, choices: Choices, rewards: Floats, entropy_bonus: float) -> None:
+        """One step of the policy gradient, with advantages normalised in groups, as in GRPO."""
+        spread = rewards.std(axis=1, keepdims=True) + 1e-6
+        advantages = (rewards - rewards.mean(axis=1, keepdims=True)) / spread
+        logits = self.logits(bags)
+        chances = expit(logits)
+        by_logit = np.einsum("pr,prt->pt", advantages, choices - chances[:, None, :]) / REPLIES
+        by_logit -= entropy_bonus * logits * chances * (1 - chances)
+        by_embedding = bags.T @ (by_logit @ self.output.T)
+        by_output = (bags @ self.embeddings).T @ by_logit
+        gradients = by_embedding, by_output, by_logit.sum(axis=0)
+        for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
+            optimiser.ascend(gradient)
+
+
+def user_prompt(row: Row) -> str:
+    return str(row["prompt"][-1]["content"])
+
+
+def train(policy: Policy, rows: list[Row], scorer: bioreward.GoScorer) -> Iterator[float]:
+    """Takes the steps, and gives the mean reward of each."""
+    golds = [bioreward.GoGold(row["answer"]) for row in rows]
+    for step in range(STEPS):
+        batch = policy.random.integers(len(rows), size=PROMPTS).tolist()
+        prompts = [user_prompt(rows[index]) for index in batch]
+        bags = policy.bags(prompts)
+        choices = policy.sample(bags)
+        replies = [reply for group in map(policy.write, prompts, choices) for reply in group]
+        earned = scorer.reward_batch(replies, [golds[i] for i in batch for _ in range(REPLIES)])
+        rewards = np.array(earned, np.float32).reshape(PROMPTS, REPLIES)
+        policy.learn(bags, choices, rewards, FIRST_ENTROPY_BONUS * (1 - step / STEPS))
+        yield float(rewards.mean())
+
+
+def saved_replies(policy: Policy, rows: list[Row], **marks: Any) -> str:
+    """JSON Lines that `bioreward score` reads."""
+    replies = ({"completion": policy.best_reply(user_prompt(row))} | row | marks for row in rows)
+    return "".join(f"{json.dumps(reply)}\n" for reply in replies)
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("out", type=Path, help="a folder, for trained.jsonl, curve.jsonl and report.html")
+    add("--data", required=True, help="the training proteins")
+    add("--eval-data", required=True, help="the held-out proteins")
+    add("--ontology", required=True, help="an OBO file, or a GO release")
+    add("--seed", type=int, default=1, help="for the first weights, and for sampling")
+    add("--profile", default="json_go_f1_mean_v1", help="the reward profile")
+    add("--candidates", action="store_true", help="show the noisy candidate terms in the prompt")
+    return parser.parse_args()
+
+
+def main(args: argparse.Namespace) -> None:
+    ontology = bioreward.Ontology(args.ontology)
+    short_answers: Row = {"propagate": True, "ontology": ontology}
+    scorer = bioreward.GoScorer(args.profile, **short_answers)
+    # The location gives an aspect away, and a sequence has no words.
+    omitted = ["location", "sequence"] + ([] if args.candidates else ["candidates"])
+    training, held_out = (
+        list(bioreward.go.load_examples(dataset_name=name, omit_evidence=omitted, **short_answers))
+        for name in (args.data, args.eval_data)
+    )
+    terms = common_terms([row["answer"] for row in training], ontology)
+    policy = Policy(list(map(user_prompt, training)), terms, ontology, args.seed)
+
+    args.out.mkdir(parents=True, exist_ok=True)
+    curve, trained, page = (args.out / n for n in ("curve.jsonl", "trained.jsonl", "report.html"))
+    with curve.open("w", encoding="utf-8") as file:
+        for step, reward in enumerate(train(policy, training, scorer), 1):
+            if step == 1 or step % (STEPS // EVALUATIONS) == 0:
+                rollouts = f"{step * PROMPTS * REPLIES:,} rollouts"
+                print(
+                    f"step {step} of {STEPS}: {rollouts}, training reward {reward:.3f}", flush=True
+                )
+                file.write(saved_replies(policy, held_out, step=step, part="eval"))
+    trained.write_text(saved_replies(policy, held_out), encoding="utf-8")
+
+    settings = {"profile": args.profile, "baseline_data": args.data, **short_answers}
+    summary = bioreward.score_run(curve, step=STEPS, report=page, **settings).summary
+    print("\nHeld-out reward")
+    for point in summary["steps"]:
+        print(
+            f"step {point['step']:>4}  {point['reward']:.3f}  {'#' * round(point['reward'] * 80)}"
+        )
+    best = summary["best_baseline"]
+    print(f"baseline   {best['reward']:.3f}  {'-' * round(best['reward'] * 80)}")
+    print(
+        f"\n{summary['verdict']}\nThe replies are in {trained}, and the curve is drawn in {page}."
+    )
+
+
+if __name__ == "__main__":
+    try:
+        main(arguments())
+    except (OSError, ValueError) as error:
+        raise SystemExit(f"Error: {error}") from None
