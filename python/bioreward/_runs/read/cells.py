@@ -21,12 +21,14 @@ def name_in(cell: Any) -> str | None:
 
 
 def flag_in(cell: Any) -> bool:
+    if not cell:
+        return False
     if isinstance(cell, str):
         return cell.strip().lower() not in _FALSE
     if isinstance(cell, dict):
         # Parquet gives a struct of nulls where other rows have an error.
         return any(value is not None for value in cell.values())
-    return bool(cell) and not is_null(cell)
+    return not is_null(cell)
 
 
 def step_in(cell: Any, warnings: list[str]) -> int | None:

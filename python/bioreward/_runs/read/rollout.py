@@ -29,10 +29,12 @@ _TOKEN_LIMIT = ("length", "max_tokens", "max_output_tokens")
 
 
 class Rollout(NamedTuple):
+    gold: str
+    prompt: Any
+    info: dict[str, Any]
     row: int
     """Its place in the input, from 1. Broken rows count, so skipping them moves nothing."""
     reply: str
-    gold: str
     id: str | None
     group: str | None
     """Shared by the rollouts of one prompt; None if the file does not say."""
@@ -41,8 +43,6 @@ class Rollout(NamedTuple):
     step: int | None
     part: Part | None
     """Whether a trainer made it to learn from or to evaluate; None if the file does not say."""
-    prompt: Any
-    info: dict[str, Any]
     model: str | None
     failed: bool
     """Whether the run recorded an error or a timeout for it."""

@@ -23,11 +23,14 @@ _FOLDS = 5
 _TRIAL_PROTEINS = 600
 _THRESHOLDS = (0.3, 0.25, 0.2, 0.15, 0.1, 0.05, 0.35, 0.4, 0.5, 0.6, 0.7, 0.85, 1)
 """Shares of the proteins that have gold in an aspect. The search starts at the first."""
+_REPLY = (
+    '{"functional_summary": "The protein has the functions that are listed. It acts where the '
+    'terms say.", "molecular_function": %s, "biological_process": %s, "cellular_component": %s}'
+)
 
 
 def reply_of(lists: Lists) -> str:
-    summary = "The protein has the functions that are listed. It acts where the terms say."
-    return json.dumps({"functional_summary": summary} | {a: lists.get(a) or [] for a in ASPECTS})
+    return _REPLY % tuple(json.dumps(lists.get(aspect) or []) for aspect in ASPECTS)
 
 
 class FrequentTerms:
@@ -47,7 +50,8 @@ class FrequentTerms:
 
         def policy(example: Example) -> str:
             shown = shown_candidates(example, self._scorer._ontology) if with_candidates else None
-            return _joined(fitted(self._folds.get(_name(example))), shown)
+            frequent = fitted(self._folds.get(_name(example)))
+            return reply_of({a: _joined(frequent[a], shown, a) for a in ASPECTS})
 
         return policy
 
@@ -61,10 +65,15 @@ class FrequentTerms:
             for each in trials
         ]
 
+        @cache  # Each try changes only one aspect.
+        def written(aspect: str, terms: Sequence[str] | None) -> list[str]:
+            if not with_candidates:
+                return [json.dumps(terms or [])] * len(trials)
+            return [json.dumps(_joined(terms, candidates, aspect)) for candidates in shown]
+
         def earned(lists: Lists) -> float:
-            plain = _joined(lists, None)
-            replies = [_joined(lists, candidates) if candidates else plain for candidates in shown]
-            return fsum(self._scorer.reward_batch(replies, golds))
+            columns = zip(*(written(aspect, lists[aspect]) for aspect in ASPECTS), strict=True)
+            return fsum(self._scorer.reward_batch([_REPLY % each for each in columns], golds))
 
         choices = {a: _by_threshold([self.golds[row][a] for row in rows]) for a in ASPECTS}
         best: dict[str, Sequence[str] | None] = {aspect: choices[aspect][0] for aspect in ASPECTS}
@@ -84,14 +93,9 @@ def _by_threshold(lists: list[list[str]]) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(sets))
 
 
-def _joined(frequent: Lists, candidates: Gold | None) -> str:
-    return reply_of(
-        {
-            aspect: [*dict.fromkeys([*(candidates or {}).get(aspect, ()), *terms])]
-            for aspect, terms in frequent.items()
-            if terms is not None
-        }
-    )
+def _joined(frequent: Sequence[str] | None, candidates: Gold | None, aspect: str) -> list[str]:
+    shown = (candidates or {}).get(aspect, ())
+    return [] if frequent is None else [*dict.fromkeys([*shown, *frequent])]
 
 
 def _name(example: Example) -> str:
