@@ -38,7 +38,7 @@ add = parser.add_argument
 add("--data", required=True, help="the training proteins")
 add("--eval-data", required=True, help="the held-out proteins")
 add("--ontology", required=True, help="an OBO file, or a GO release")
-add("--sft-examples", type=int, default=800, help="proteins in the warm start")
+add("--sft-examples", type=int, default=600, help="proteins in the warm start")
 add("--ids", action="store_true", help="answer with GO IDs, in place of names")
 args = parser.parse_args()
 out = args.output

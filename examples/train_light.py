@@ -11,7 +11,7 @@ import argparse
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,13 @@ from scipy.special import expit
 
 import bioreward
 
-STEPS = 400
+STEPS = 300
 PROMPTS, REPLIES = 256, 16  # Each step samples this many prompts, and this many replies to each.
 TERMS, WIDTH = 240, 32
-FIRST_LOGIT = -3.5  # About seven terms in a reply, drawn at random.
+FIRST_LOGIT = -2.5  # About eighteen terms in a reply, drawn at random.
 LEARNING_RATE = 0.03
-FIRST_ENTROPY_BONUS = 0.02  # It falls to 0, and keeps terms from being ruled out too early.
+WEIGHT_DECAY = 0.003  # Without it, the policy memorises its training proteins.
+FIRST_ENTROPY_BONUS = 0.005  # It falls to 0, and keeps terms from being ruled out too early.
 EVALUATIONS = 10
 
 ASPECTS = ("molecular_function", "biological_process", "cellular_component")
@@ -131,6 +132,8 @@ class Policy:
         gradients = by_embedding, by_output, by_logit.sum(axis=0)
         for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
             optimiser.ascend(gradient)
+        self.embeddings *= 1 - WEIGHT_DECAY
+        self.output *= 1 - WEIGHT_DECAY
 
 
 def user_prompt(row: Row) -> str:
@@ -158,6 +161,18 @@ def saved_replies(policy: Policy, rows: list[Row], **marks: Any) -> str:
     return "".join(f"{json.dumps(reply)}\n" for reply in replies)
 
 
+def print_result(summary: Mapping[str, Any]) -> None:
+    best = summary["best_baseline"]
+    curve = {f"step {point['step']}": point["reward"] for point in summary["steps"]}
+    print("\nReward on the held-out proteins")
+    for label, reward in (curve | {"baseline": best["reward"]}).items():
+        print(f"{label:>9}  {reward:.3f}  {'#' * round(reward * 80)}")
+    print(f"\n{summary['verdict']}")
+    if interval := best["difference_interval"]:
+        low, high = interval
+        print(f"The gain is {best['difference']:+.3f} (95% interval {low:+.3f} to {high:+.3f}).")
+
+
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -179,13 +194,15 @@ def main(args: argparse.Namespace) -> None:
     scorer = bioreward.GoScorer(args.profile, **short_answers)
     # The location gives an aspect away, and a sequence has no words.
     omitted = ["location", "sequence"] + ([] if args.candidates else ["candidates"])
+    data = {"dataset_name": args.data, "eval_dataset_name": args.eval_data, **short_answers}
     training, held_out = (
-        list(bioreward.go.load_examples(dataset_name=name, omit_evidence=omitted, **short_answers))
-        for name in (args.data, args.eval_data)
+        list(bioreward.go.load_examples(part, omit_evidence=omitted, **data))
+        for part in ("train", "eval")
     )
     terms = common_terms([row["answer"] for row in training], ontology)
     policy = Policy(list(map(user_prompt, training)), terms, ontology, args.seed)
 
+    print(f"This is no language model: it weighs {len(policy.vocabulary):,} words.")
     args.out.mkdir(parents=True, exist_ok=True)
     curve, trained, page = (args.out / n for n in ("curve.jsonl", "trained.jsonl", "report.html"))
     with curve.open("w", encoding="utf-8") as file:
@@ -199,17 +216,8 @@ def main(args: argparse.Namespace) -> None:
     trained.write_text(saved_replies(policy, held_out), encoding="utf-8")
 
     settings = {"profile": args.profile, "baseline_data": args.data, **short_answers}
-    summary = bioreward.score_run(curve, step=STEPS, report=page, **settings).summary
-    print("\nHeld-out reward")
-    for point in summary["steps"]:
-        print(
-            f"step {point['step']:>4}  {point['reward']:.3f}  {'#' * round(point['reward'] * 80)}"
-        )
-    best = summary["best_baseline"]
-    print(f"baseline   {best['reward']:.3f}  {'-' * round(best['reward'] * 80)}")
-    print(
-        f"\n{summary['verdict']}\nThe replies are in {trained}, and the curve is drawn in {page}."
-    )
+    print_result(bioreward.score_run(curve, step=STEPS, report=page, **settings).summary)
+    print(f"The replies are in {trained}, and {page} has the curve and examples.")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,17 @@ import bioreward
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(folder).resolve() if (folder := os.environ.get("BIOREWARD_TEST_DATA")) else None
+"""Public data, which is never committed.
+
+bioreason/     train.jsonl, test.jsonl and sft_train.jsonl, the first 100 rows of each split;
+               *.cafaeval.tsv, cafaeval on their candidates; prose_replies.jsonl, 50 of its replies
+human/         train.jsonl.gz and test.jsonl.gz, with sequences; DIAMOND's hits.tsv.gz
+own-proteins/  GOReasoner's gor2023*, goa-2025.gaf, goa-yeast-2016.gaf and uniprot.fasta
+ontology/      go-2022-07-01.obo.gz, and CAFA5's IA.txt
+pubmedqa/      pqa_labeled.jsonl, ori_pqal.json.gz, test_ground_truth.json, model_predictions.json
+               (medagents-benchmark) and untagged_replies.jsonl (medical-reasoning)
+ted/, json/    the test cases of APTED, tree-similarity and JSONTestSuite
+"""
 OFFLINE = {
     "PRIME_RUNS_MODE": "disabled",
     "HF_DATASETS_OFFLINE": "1",

@@ -108,6 +108,7 @@ def test_a_full_disk_is_reported_under_the_users_name(cli, suffix):
     assert [path.name for path in Path().iterdir()] == ["run.jsonl"]
 
 
+@pytest.mark.extended
 def test_sigterm_leaves_nothing_behind(cli):
     write_jsonl("run.jsonl", [ROLLOUT] * 100_000)
     command = [sys.executable, "-m", "bioreward", "score", "run.jsonl", "-o", "out.csv"]

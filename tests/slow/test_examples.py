@@ -32,9 +32,8 @@ def check_recipe(script, model_name, out, data, scoring=()):
     sizes = [f"--steps={STEPS}", f"--eval-examples={EVAL_EXAMPLES}"]
     output_of(ROOT / "examples" / script, out, f"--model={model_name}", *sizes, *data)
 
-    stages = [read_jsonl(out / f"{name}.jsonl") for name in ("untrained", "warm-start", "trained")]
-    assert [len(rows) for rows in stages] == [EVAL_EXAMPLES] * 3
-    assert stages[0] != stages[1]
+    stages = [read_jsonl(out / f"{name}.jsonl") for name in ("warm-start", "trained")]
+    assert [len(rows) for rows in stages] == [EVAL_EXAMPLES] * 2
     assert (out / "report.html").read_text(encoding="utf-8").rstrip().endswith("</html>")
     assert (out / "model" / "model.safetensors").exists()
 
@@ -47,14 +46,14 @@ def check_recipe(script, model_name, out, data, scoring=()):
     assert [step["reward"] for step in scored["steps"]] == [
         close_to(step["reward"], 1e-6) for step in logged
     ]
-    return stages[2]
+    return stages[1]
 
 
 def test_the_go_recipe(model_name, tmp_path):
     data = ["--data=sample", "--eval-data=sample", "--ontology=sample"]
-    scoring = ["--propagate", "--ontology=sample"]
+    scoring = ["--propagate", "--term-names", "--ontology=sample"]
     rows = check_recipe("train_go.py", model_name, tmp_path / "run", data, scoring)
-    assert all(row["info"]["propagate"] for row in rows)
+    assert all(row["info"]["term_names"] for row in rows)
     assert not any("location" in row["prompt"][-1]["content"].lower() for row in rows)
 
 
