@@ -10,7 +10,7 @@ carries signal, and lets you try a reward's weights quickly. It says nothing of 
 import argparse
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import compress
 from pathlib import Path
@@ -18,17 +18,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 import bioreward
 
-STEPS = 300
+STEPS = 500
 PROMPTS, REPLIES = 256, 16  # Each step samples this many prompts, and this many replies to each.
-TERMS, WIDTH = 240, 32
+TERMS, WIDTH = 240, 64
 FIRST_LOGIT = -2.5  # About eighteen terms in a reply, drawn at random.
-LEARNING_RATE = 0.03
-WEIGHT_DECAY = 0.003  # Without it, the policy memorises its training proteins.
-FIRST_ENTROPY_BONUS = 0.005  # It falls to 0, and keeps terms from being ruled out too early.
+LEARNING_RATE = 0.05  # It falls to 0 over the second half of the steps.
+WEIGHT_DECAY = 0.08  # Without it, the policy memorises its training proteins.
+ENTROPY_BONUS = 0.01  # It falls to 0, and keeps terms from being ruled out too early.
 EVALUATIONS = 10
 
 ASPECTS = ("molecular_function", "biological_process", "cellular_component")
@@ -43,7 +44,10 @@ Row = dict[str, Any]
 
 
 def words_in(prompt: str) -> set[str]:
-    return set(re.findall(r"\w+", prompt.lower()))
+    """With the start and end of each long word, since "-ase" says something of a new enzyme."""
+    words = re.findall(r"\w+", prompt.lower())
+    long = [word for word in words if word.isalpha() and len(word) > 5]
+    return {*words, *(f"{word[:5]}-" for word in long), *(f"-{word[-3:]}" for word in long)}
 
 
 def candidates_in(prompt: str, aspect: str) -> list[str]:
@@ -53,24 +57,27 @@ def candidates_in(prompt: str, aspect: str) -> list[str]:
 
 def common_terms(golds: list[str], ontology: bioreward.Ontology) -> list[str]:
     """The list to choose from, in no telling order. It is all that the policy gets from gold."""
-    counts: Counter[str] = Counter()
+    shares: dict[str, float] = defaultdict(float)
     for gold in map(json.loads, golds):
-        terms = {term for aspect in ASPECTS for term in gold[aspect] if term in ontology}
-        counts.update(sorted(terms.union(*map(ontology.ancestors, terms))))
-    return sorted(term for term, _ in counts.most_common(TERMS))
+        for aspect in ASPECTS:
+            known = {ontology.resolve(term) for term in gold[aspect] if term in ontology}
+            terms = known.union(*map(ontology.ancestors, known))
+            for term in terms:
+                shares[term] += 1 / len(terms)
+    return sorted(sorted(shares, key=lambda term: (-shares[term], term))[:TERMS])
 
 
 class Adam:
-    def __init__(self, weights: Floats) -> None:
-        self.weights, self.steps = weights, 0
+    def __init__(self, weights: Floats, decay: float) -> None:
+        self.weights, self.decay, self.steps = weights, decay, 0
         self.mean, self.square = np.zeros_like(weights), np.zeros_like(weights)
 
-    def ascend(self, gradient: Floats) -> None:
+    def ascend(self, gradient: Floats, rate: float) -> None:
         self.steps += 1
         self.mean += 0.1 * (gradient - self.mean)
         self.square += 0.001 * (gradient**2 - self.square)
         mean, square = self.mean / (1 - 0.9**self.steps), self.square / (1 - 0.999**self.steps)
-        self.weights += LEARNING_RATE * mean / (np.sqrt(square) + 1e-8)
+        self.weights += rate * (mean / (np.sqrt(square) + 1e-8) - self.decay * self.weights)
 
 
 class Policy:
@@ -89,16 +96,21 @@ class Policy:
         self.embeddings = 0.1 * self.random.standard_normal((len(words), WIDTH), np.float32)
         self.output = 0.1 * self.random.standard_normal((WIDTH, len(terms)), np.float32)
         self.bias = np.full(len(terms), FIRST_LOGIT, np.float32)
-        self.optimisers = [Adam(weights) for weights in (self.embeddings, self.output, self.bias)]
+        self.optimisers = [
+            Adam(self.embeddings, WEIGHT_DECAY),
+            Adam(self.output, WEIGHT_DECAY),
+            Adam(self.bias, 0),
+        ]
 
-    def bags(self, prompts: list[str]) -> Floats:
-        bags = np.zeros((len(prompts), len(self.vocabulary)), np.float32)
-        for bag, prompt in zip(bags, prompts, strict=True):
-            known = [self.vocabulary[word] for word in words_in(prompt) if word in self.vocabulary]
-            bag[known] = 1 / max(len(known), 1)
-        return bags
+    def bags(self, prompts: list[str]) -> csr_array:
+        """A row for each prompt, in which its known words have equal shares."""
+        rows = [sorted(words_in(prompt) & self.vocabulary.keys()) for prompt in prompts]
+        shares = [1 / len(row) for row in rows for _ in row]
+        columns = [self.vocabulary[word] for row in rows for word in row]
+        starts = np.cumsum([0, *map(len, rows)])
+        return csr_array((shares, columns, starts), (len(rows), len(self.vocabulary)), np.float32)
 
-    def logits(self, bags: Floats) -> Floats:
+    def logits(self, bags: csr_array) -> Floats:
         return bags @ self.embeddings @ self.output + self.bias
 
     def write(self, prompt: str, choices: Choices) -> list[str]:
@@ -112,28 +124,27 @@ class Policy:
             lists.append([", ".join(dict.fromkeys([*kept, *each])) for each in added])
         return [REPLY % three for three in zip(*lists, strict=True)]
 
-    def best_reply(self, prompt: str) -> str:
-        return self.write(prompt, self.logits(self.bags([prompt])) > 0)[0]
+    def likeliest_replies(self, prompts: list[str]) -> list[str]:
+        choices = self.logits(self.bags(prompts))[:, None, :] > 0
+        return [reply for [reply] in map(self.write, prompts, choices)]
 
-    def sample(self, bags: Floats) -> Choices:
+    def sample(self, bags: csr_array) -> Choices:
         chances = expit(self.logits(bags))[:, None, :]
-        return self.random.random((len(bags), REPLIES, len(self.bias)), np.float32) < chances
+        return self.random.random((len(chances), REPLIES, len(self.bias)), np.float32) < chances
 
-    def learn(self, bags: Floats, choices: Choices, rewards: Floats, entropy_bonus: float) -> None:
+    def learn(self, bags: csr_array, choices: Choices, rewards: Floats, share_left: float) -> None:
         """One step of the policy gradient, with advantages normalised in groups, as in GRPO."""
         spread = rewards.std(axis=1, keepdims=True) + 1e-6
         advantages = (rewards - rewards.mean(axis=1, keepdims=True)) / spread
         logits = self.logits(bags)
         chances = expit(logits)
         by_logit = np.einsum("pr,prt->pt", advantages, choices - chances[:, None, :]) / REPLIES
-        by_logit -= entropy_bonus * logits * chances * (1 - chances)
+        by_logit -= ENTROPY_BONUS * share_left * logits * chances * (1 - chances)
         by_embedding = bags.T @ (by_logit @ self.output.T)
         by_output = (bags @ self.embeddings).T @ by_logit
         gradients = by_embedding, by_output, by_logit.sum(axis=0)
         for optimiser, gradient in zip(self.optimisers, gradients, strict=True):
-            optimiser.ascend(gradient)
-        self.embeddings *= 1 - WEIGHT_DECAY
-        self.output *= 1 - WEIGHT_DECAY
+            optimiser.ascend(gradient, LEARNING_RATE * min(1, 2 * share_left))
 
 
 def user_prompt(row: Row) -> str:
@@ -142,23 +153,24 @@ def user_prompt(row: Row) -> str:
 
 def train(policy: Policy, rows: list[Row], scorer: bioreward.GoScorer) -> Iterator[float]:
     """Takes the steps, and gives the mean reward of each."""
-    golds = [bioreward.GoGold(row["answer"]) for row in rows]
+    prompts = list(map(user_prompt, rows))
+    bags, golds = policy.bags(prompts), [bioreward.GoGold(row["answer"]) for row in rows]
     for step in range(STEPS):
         batch = policy.random.integers(len(rows), size=PROMPTS).tolist()
-        prompts = [user_prompt(rows[index]) for index in batch]
-        bags = policy.bags(prompts)
-        choices = policy.sample(bags)
-        replies = [reply for group in map(policy.write, prompts, choices) for reply in group]
+        choices = policy.sample(bags[batch])
+        groups = map(policy.write, [prompts[index] for index in batch], choices)
+        replies = [reply for group in groups for reply in group]
         earned = scorer.reward_batch(replies, [golds[i] for i in batch for _ in range(REPLIES)])
         rewards = np.array(earned, np.float32).reshape(PROMPTS, REPLIES)
-        policy.learn(bags, choices, rewards, FIRST_ENTROPY_BONUS * (1 - step / STEPS))
+        policy.learn(bags[batch], choices, rewards, share_left=1 - step / STEPS)
         yield float(rewards.mean())
 
 
 def saved_replies(policy: Policy, rows: list[Row], **marks: Any) -> str:
     """JSON Lines that `bioreward score` reads."""
-    replies = ({"completion": policy.best_reply(user_prompt(row))} | row | marks for row in rows)
-    return "".join(f"{json.dumps(reply)}\n" for reply in replies)
+    replies = policy.likeliest_replies(list(map(user_prompt, rows)))
+    pairs = zip(replies, rows, strict=True)
+    return "".join(json.dumps({"completion": reply, **row, **marks}) + "\n" for reply, row in pairs)
 
 
 def print_result(summary: Mapping[str, Any]) -> None:
