@@ -32,22 +32,12 @@ def pairing_line(comparison: Comparison) -> str:
 def ranking_table(comparisons: Sequence[Comparison]) -> TextTable:
     """Every run beside the first."""
     first = comparisons[0].summary["a"]
-    rows: dict[str, Any] = {
-        f"A: {first['path']}": {
-            "reward": first["reward"],
-            "difference": "",
-            "95% interval": "",
-            "against A": "",
-        }
-    }
+    blank = dict.fromkeys(["against A", "difference", "95% interval"], "")
+    rows: dict[str, Any] = {f"A: {first['path']}": {"reward": first["reward"], **blank}}
     for each in comparisons:
-        summary = each.summary
-        cells = {
-            "reward": summary["b"]["reward"],
-            **_change(summary),
-            "against A": summary["outcome"],
-        }
-        rows[f"{each.label}: {summary['b']['path']}"] = cells
+        other, outcome = each.summary["b"], each.summary["outcome"]
+        cells = {"reward": other["reward"], "against A": outcome, **_change(each.summary)}
+        rows[f"{each.label}: {other['path']}"] = cells
     note = "Each run is compared with A on the examples that those two share."
     return TextTable.of_mappings("Runs", "run", rows, note)
 

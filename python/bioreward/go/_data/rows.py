@@ -32,7 +32,8 @@ _EVIDENCE_COLUMNS = {
 SCHEMA = Schema(
     required=RequiredColumns(
         [("sequence",), tuple(GOLD_COLUMNS.values())],
-        hint="; proteins need a sequence, and gold in those columns or in `annotations`",
+        hint="; proteins need a sequence, unless `omit_evidence` names it, and gold in those "
+        "columns or in `annotations`",
         aliases=dict.fromkeys(uniprot.GO_COLUMNS, "go_mf"),
         key="protein_id",
         instead=READY_MADE,
