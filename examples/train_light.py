@@ -207,10 +207,8 @@ def main(args: argparse.Namespace) -> None:
     # The location gives an aspect away, and a sequence has no words.
     omitted = ["location", "sequence"] + ([] if args.candidates else ["candidates"])
     data = {"dataset_name": args.data, "eval_dataset_name": args.eval_data, **short_answers}
-    training, held_out = (
-        list(bioreward.go.load_examples(part, omit_evidence=omitted, **data))
-        for part in ("train", "eval")
-    )
+    data |= {"omit_evidence": omitted, "exclude_eval_overlap": True}
+    training, held_out = (list(bioreward.go.load_examples(p, **data)) for p in ("train", "eval"))
     terms = common_terms([row["answer"] for row in training], ontology)
     policy = Policy(list(map(user_prompt, training)), terms, ontology, args.seed)
 

@@ -70,6 +70,11 @@ def test_shuffled_gold_teaches_nothing(train):
     assert summary["best_baseline"]["difference"] <= 0.01
 
 
+def test_the_held_out_proteins_are_never_trained_on(train):
+    with pytest.raises(ValueError, match="all are in the eval data"):
+        train(invented_proteins(200, seed=1))
+
+
 @pytest.mark.extended
 def test_candidates_are_shown_and_kept_when_asked(train, tmp_path):
     summary = train(invented_proteins(100, seed=0), "--candidates", "--profile=ted_f1_presence_v1")

@@ -146,7 +146,8 @@ fn aspect_key(document: &mut Document, aspect: Aspect, items: Vec<NodeId>) -> No
     document.key(aspect.key().to_owned(), list)
 }
 
-/// The tree of `answer_document`, whose terms are IDs by now, as three lists, if it has no other key and no item with children.
+/// The tree of `answer_document`, whose terms are IDs by now, as three lists, if it has no other
+/// key and no item with children.
 fn flat_lists(document: &Document, gold: &Gold) -> Option<[Vec<Places>; 3]> {
     let keys: [NodeId; 3] = document.children(document.root).try_into().ok()?;
     let lists = keys.map(|key| document.children(key));
