@@ -50,7 +50,10 @@ def check_recipe(script, model_name, out, data, scoring=()):
 
 
 def test_the_go_recipe(model_name, tmp_path):
-    data = ["--data=sample", "--eval-data=sample", "--ontology=sample"]
+    sample = read_jsonl(ROOT / "python" / "bioreward" / "go" / "sample_train.jsonl")
+    copies = [row | {"protein_id": f"P{n}"} for n, row in enumerate(sample * 20)]
+    proteins = write_jsonl(tmp_path / "proteins.jsonl", copies)
+    data = [f"--data={proteins}", "--eval-data=sample", "--ontology=sample", "--sft-examples=64"]
     scoring = ["--propagate", "--term-names", "--ontology=sample"]
     rows = check_recipe("train_go.py", model_name, tmp_path / "run", data, scoring)
     assert all(row["info"]["term_names"] for row in rows)
