@@ -20,6 +20,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config):
+    """A run of the whole suite uses every core, unless -n says otherwise."""
+    is_whole = config.args_source == pytest.Config.ArgsSource.TESTPATHS
+    if (
+        is_whole
+        and config.getoption("numprocesses", 0) is None
+        and "PYTEST_XDIST_WORKER" not in os.environ
+    ):
+        config.option.numprocesses, config.option.maxprocesses = "auto", 8
+    return (yield)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_datasets_cache(tmp_path_factory):
     import datasets

@@ -40,6 +40,7 @@ def test_an_overlap_that_cannot_be_checked_is_not_reported_as_none(cli):
     assert "overlap: not checked, as could not load some/hub-name" in printed
 
 
+@pytest.mark.extended
 def test_the_audit_of_the_real_rows(cli, hub, monkeypatch):
     monkeypatch.chdir(hub)
     findings = cli("audit", "bioreason-go-rl", "--json").json()
@@ -96,6 +97,7 @@ def test_bad_input_gets_one_line(cli, arguments, cause):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.extended
 def test_a_hub_that_refuses_gets_one_line(tmp_path):
     class Refusing(BaseHTTPRequestHandler):
         def do_GET(self):

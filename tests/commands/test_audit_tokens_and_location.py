@@ -41,6 +41,7 @@ def test_the_location_gives_its_aspect_away(cli, flags):
     assert LOCATION not in rewards_of(omitted)
 
 
+@pytest.mark.extended
 def test_the_location_beats_the_candidates_on_the_real_test_rows(cli, data):
     files = ["--dataset-name", data / "bioreason/test.jsonl"]
     files += ["--ontology", data / "ontology/go-2022-07-01.obo.gz"]

@@ -178,6 +178,7 @@ def test_the_bootstrap_is_paired(cli):
     assert [each["difference_interval"] for each in figures.values()] == [[0, 0]] * 2
 
 
+@pytest.mark.extended
 def test_the_ten_real_models_in_pairs(cli, data):
     models = json.loads((data / "pubmedqa" / "model_predictions.json").read_text())
     assert len(models) == 10

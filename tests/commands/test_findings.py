@@ -156,6 +156,7 @@ def test_the_baseline_is_paired_and_opens_the_output(cli):
     )
 
 
+@pytest.mark.extended
 def test_a_long_run_is_set_against_the_baseline_on_every_example(cli):
     rows = label_run(
         lambda gold, rng: "yes", labels=["yes", "yes", "no"], questions=6000, rollouts=2

@@ -98,6 +98,7 @@ def test_a_name_as_long_as_the_system_allows(cli, run):
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+@pytest.mark.extended
 def test_a_full_disk_is_reported_under_the_users_name(cli, suffix):
     write_jsonl("run.jsonl", [ROLLOUT | {"id": os.urandom(999).hex()} for _ in range(20)])
     command = (

@@ -91,6 +91,7 @@ def test_majority_and_pass_at_k(cli):
     assert "pass@3" in cli("score", "run.jsonl").out
 
 
+@pytest.mark.extended
 def test_three_runs_and_their_table(cli):
     policies = {"a": lambda gold, shown, rng: shown, "b": skilled, "c": lambda *_: "No idea."}
     runs = [write_jsonl(f"{name}.jsonl", go_run(policy)) for name, policy in policies.items()]

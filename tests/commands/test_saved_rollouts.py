@@ -371,6 +371,7 @@ def test_a_scored_file_keeps_what_the_run_recorded(cli, suffix):
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.extended
 def test_short_answers_are_scored_as_they_were_asked_for(cli, caplog, suffix):
     flags = ["--propagate", "--ontology", "sample"]
     gold = {MF: terms(3674, 3824, 16787)}

@@ -60,6 +60,7 @@ def test_profiles_are_compared(cli):
     assert summary["different_best"] == [{"profiles": flags[1::2], "share": 0.5}]
 
 
+@pytest.mark.extended
 def test_cafa_figures_and_submission_across_batches(cli, obo, ia):
     gold = {MF: terms(5524), BP: terms(9987)}
     rows = [go_row({MF: terms([5515, 5524, 5][i % 3])}, gold, id=f"P{i // 2}") for i in range(5000)]
@@ -94,6 +95,7 @@ def test_a_submission_has_plain_pmids_however_they_are_typed(cli, pubid):
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "tsv", "parquet"])
+@pytest.mark.extended
 def test_a_scored_file_is_in_order_and_scores_the_same_again(cli, suffix):
     replies = [reply_of({MF: GOLD[MF] + terms(*range(i % 9))}) for i in range(4200)]
     replies += [
@@ -169,6 +171,7 @@ def test_failed_rollouts_score_zero_and_are_counted(cli):
         ('{"traces": [{"task": {"data": {}}}]}', "not a trace of a bioreward environment"),
     ],
 )
+@pytest.mark.extended
 def test_a_broken_line_stops_the_run_unless_skipped(cli, line, cause):
     good = json.dumps(label_row("yes")) + "\n"
     Path("run.jsonl.gz").write_bytes(gzip.compress(f"{good * 2500}\n{line}\n{good}".encode()))
@@ -218,6 +221,7 @@ def test_explain(cli, obo):
     assert "has 3 rollouts" in cli("explain", "run.jsonl", "--row", 0).error()
 
 
+@pytest.mark.extended
 def test_a_terminal_that_cannot_show_the_reply(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     path = write_jsonl(tmp_path / "run.jsonl", [label_row("β")])

@@ -154,6 +154,7 @@ def test_a_cache_that_cannot_be_written_is_no_error(name, folder, monkeypatch, c
     assert caplog.text.count("dropped 1 of 600") == 1
 
 
+@pytest.mark.extended
 def test_many_workers_share_one_entry_and_one_fingerprint(name, folder):
     code = """
 import sys, bioreward

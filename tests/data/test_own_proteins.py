@@ -316,6 +316,7 @@ def test_real_gafs_agree_with_biopython(data, save, name, codes):
     assert expected
 
 
+@pytest.mark.extended
 def test_real_proteins_propagate_much_as_their_authors_found(data):
     """They used a later release of GO, and left the roots out."""
     folder, ontology = data / "own-proteins", Ontology(data / "ontology" / "go-2022-07-01.obo.gz")

@@ -104,6 +104,7 @@ def test_a_broken_line_costs_no_other(tmp_path):
     ],
     ids=lambda value: value[:16],
 )
+@pytest.mark.extended
 def test_a_gzip_bomb_is_refused(tmp_path, name, start, filler, cause):
     megabyte = gzip.compress(filler.encode() * ((1 << 20) // len(filler)))
     limit = MAX_DOCUMENT_BYTES if name == "p.json" else MAX_ROW_BYTES

@@ -12,6 +12,7 @@ ONE_TERM = {MF: terms(3)}
 
 
 @pytest.mark.parametrize("name", GO_REPLIES)
+@pytest.mark.extended
 def test_hostile_replies_get_a_score(name):
     build, status = GO_REPLIES[name]
     reply = build()

@@ -77,6 +77,7 @@ def test_it_pickles_by_value(obo, ia):
     )
 
 
+@pytest.mark.extended
 def test_an_ontology_far_deeper_than_go_is_refused(tmp_path):
     def chain(length):
         stanzas = (

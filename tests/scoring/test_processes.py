@@ -41,6 +41,7 @@ def test_eight_threads(scorer):
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+@pytest.mark.extended
 def test_other_processes_after_a_parallel_batch(scorer, obo, method):
     expected = scorer.score_batch(REPLIES, GOLDS, workers=2)
     obo.unlink()
@@ -68,6 +69,7 @@ def test_pickles_keep_their_arguments():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.extended
 def test_ctrl_c_stops_a_batch_that_would_take_hours(workers):
     code = f"""
 import bioreward, hostile, os, signal, threading

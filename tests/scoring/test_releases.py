@@ -65,6 +65,7 @@ def test_another_release_is_not_kept(mirror):
     assert cached_files() == []
 
 
+@pytest.mark.extended
 def test_workers_that_start_together_share_one_download(mirror):
     mirror.delay = 2
     command = [sys.executable, "-c", f"import bioreward; print(len(bioreward.Ontology('{DATE}')))"]

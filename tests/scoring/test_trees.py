@@ -100,6 +100,7 @@ def test_malformed_trees(tree):
         tree_edit_distance(tree, ("a", []))
 
 
+@pytest.mark.extended
 def test_depth_never_overflows_the_stack():
     deep, deep_json = chain(100_000), "[" * 100_000 + "]" * 100_000
     assert tree_edit_distance(deep, ("a", [("b", [])])) == 99_999
@@ -120,6 +121,7 @@ def test_costly_shapes_are_refused():
         tree_edit_distance(zigzag, zigzag)
 
 
+@pytest.mark.extended
 def test_endless_trees_are_refused():
     loop = ("a", [])
     loop[1].append(loop)

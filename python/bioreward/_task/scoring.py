@@ -42,7 +42,8 @@ class Scoring(Options):
 
     def mismatches(self, info: object) -> dict[str, Any]:
         """The settings that an example was made with, where they differ from these."""
-        if not isinstance(info, (dict, Mapping)):  # A dict is recognised sooner by its own type.
+        # A dict is recognised sooner by its own type.
+        if not (isinstance(info, (dict, Mapping)) and info):
             return {}
         recorded = self.recorded_in(info)
         return {name: recorded[name] for name in recorded if recorded[name] != getattr(self, name)}

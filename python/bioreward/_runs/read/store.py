@@ -24,7 +24,7 @@ class RolloutStore:
     """
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, buffering=1 << 16)  # noqa: SIM115
         weakref.finalize(self, _discard, self._file)
         self._ends = array("q", [0])
         self._example_holders = array("q")

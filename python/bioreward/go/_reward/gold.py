@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from bioreward._io.literals import parse_literal
@@ -23,5 +24,10 @@ def saved_gold(cell: Any) -> str:
         raise ValueError(f"bad gold: expected a JSON object, not {cell!r:.40}")
     if not isinstance(cell, str):
         return json.dumps(GoGold(cell)._lists())
-    GoGold(cell)
-    return cell
+    return _checked(cell)
+
+
+@lru_cache(maxsize=1)  # The rollouts of a group repeat one text.
+def _checked(text: str) -> str:
+    GoGold(text)
+    return text
