@@ -10,6 +10,7 @@ from bioreward._registry import TASKS
 from bioreward._task.data import Data, Part
 from bioreward._task.loading.dataset import as_dataset
 from bioreward._task.task import AnyTask
+from bioreward._task.text_table import counted
 from bioreward.cli._flags import OUTPUT_FILE, system_prompt_option
 
 _TARGETS = "; ".join(f"{' or '.join(t.data_type.TARGETS)} for {t.id}" for t in TASKS.values())
@@ -43,7 +44,7 @@ def export(
         else:
             table = as_dataset(data.load(part), system_prompt).data.table
         pq.write_table(_for_verl(table, task, part) if layout == "verl" else table, temporary)
-    click.echo(f"wrote {len(table):,} rows to {output}")
+    click.echo(f"wrote {counted(len(table), 'row')} to {output}")
 
 
 def _for_sft(task: AnyTask, data: Data, part: Part, targets: str, system_prompt: str | None) -> Any:
