@@ -64,11 +64,12 @@ libfuzzer_sys::fuzz_target!(|reply: &str| {
     assert_eq!(pubmedqa::format_problems(text).is_empty(), status == Status::Ok);
     assert_eq!(pubmedqa::facts(text).answers == 0.0, status == Status::NoAnswer);
 
-    let with = |propagate, term_names: false, free_text| {
-        Go::new(Some(OntologyUse { ontology: ONTOLOGY.clone(), propagate, term_names: false, free_text }))
+    let with = |propagate, term_names, free_text| {
+        Go::new(Some(OntologyUse { ontology: ONTOLOGY.clone(), propagate, term_names, free_text }))
     };
-    check(&with(true, true), text);
-    let scores = check(&Go::default(), text).zip(check(&with(true, false), text));
+    check(&with(true, false, true), text);
+    check(&with(true, true, false), text);
+    let scores = check(&Go::default(), text).zip(check(&with(true, false, false), text));
     if let Some((as_written, with_ancestors)) = scores {
         let answer = Answer::find(text, Default::default()).unwrap();
         assert_eq!(as_written, go::tree_score_by_zhang_shasha(&answer, answer.terms(), &GOLD));
