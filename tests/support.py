@@ -1,6 +1,7 @@
 """Builders and checks that the tests and the benchmarks share."""
 
 import ast
+import gzip
 import json
 import os
 import re
@@ -172,6 +173,21 @@ class Outcome(NamedTuple):
         [line] = [line for line in self.err.splitlines() if not line.startswith("bioreward: ")]
         assert line.startswith("error: ")
         return line
+
+
+def write_real_ontology_around(path, rows):
+    """Their terms, every 50th other, and all above those: cafaeval takes a minute on all of GO."""
+    header, *stanzas = gzip.decompress(real_ontology_files()[0].read_bytes()).decode().split("\n\n")
+    by_id = {term: s for s in stanzas for term in re.findall(r"(?m)^(?:alt_)?id: (GO:\d+)", s)}
+    waiting = [t for row in rows for lists in row[1:] for ids in lists.values() for t in ids]
+    waiting, kept = waiting + list(by_id)[::50], set()
+    while waiting:
+        if (stanza := by_id.get(waiting.pop())) and stanza not in kept:
+            kept.add(stanza)
+            waiting += re.findall(r"GO:\d{7}", stanza)
+    others = (s for s in stanzas if s in kept or not s.startswith("[Term]"))
+    path.write_text("\n\n".join([header, *others]))
+    return path
 
 
 def run_program(name, *arguments, cwd=None, timeout=600, max_files=None):

@@ -81,7 +81,8 @@ def test_no_threshold_beats_the_best_baseline_on_human_proteins(cli, data, with_
     counts = {
         a: Counter(t for g in golds for t in ontology._with_ancestors(g[a], a)) for a in ASPECTS
     }
-    shown, answers = [row["candidates"] for row in test["info"]], list(test["answer"])
+    shown = [row["candidates"] for row in test["info"]]
+    answers = list(map(bioreward.GoGold, test["answer"]))
     for totals in (
         {a: len(golds) for a in ASPECTS},
         {a: sum(bool(g[a]) for g in golds) for a in ASPECTS},
@@ -97,4 +98,3 @@ def test_no_threshold_beats_the_best_baseline_on_human_proteins(cli, data, with_
                 earned = fmean(scorer.reward_batch(replies, answers))
                 assert earned <= audit["must_beat"][profile]["reward"] + 0.01
     assert audit["must_beat"][PROFILES[0]]["policy"] == (JOINED if with_candidates else FREQUENT)
-    print(audit["must_beat"])

@@ -52,27 +52,22 @@ def test_students_interval(count):
 @pytest.mark.extended
 def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path):
     """Easy questions get more rollouts in A and fewer in B, which misleads a mean of rollouts."""
+    random, trials, examples = np.random.default_rng(0), 1000, 40
+    ease = random.uniform(size=trials * examples)
 
-    def scored(rows):
+    def scored(chances, sizes):
+        """All the trials as one run. The IDs sort by trial."""
+        rows = [
+            label_row("yes" if is_right else "no", id=f"Q{number:05}")
+            for number, chance in enumerate(chances)
+            for is_right in random.uniform(size=sizes[number]) < chance
+        ]
         return score_run(write_jsonl(tmp_path / "run.jsonl", rows))._selections[0].whole
 
-    random, covered, trials = np.random.default_rng(0), 0, 1000
-    for _ in range(trials):
-        ease = random.uniform(size=40)
-        runs = [
-            [
-                label_row("yes" if is_right else "no", id=number)
-                for number, chance in enumerate(chances)
-                for is_right in random.uniform(size=sizes[number]) < chance
-            ]
-            for chances, sizes in [
-                (0.8 * ease, 1 + (6 * ease).astype(int)),
-                (0.3 + 0.6 * ease, 4 - (4 * ease).astype(int)),
-            ]
-        ]
-        _, (a, b) = paired(list(map(scored, runs)))
-        low, high = mean_interval(b.means("reward") - a.means("reward"))
-        covered += low <= 0.2 <= high
+    first = scored(0.8 * ease, 1 + (6 * ease).astype(int))
+    _, (a, b) = paired([first, scored(0.3 + 0.6 * ease, 4 - (4 * ease).astype(int))])
+    changes = (b.means("reward") - a.means("reward")).reshape(trials, examples)
+    covered = sum(low <= 0.2 <= high for low, high in map(mean_interval, changes))
     assert 0.93 <= covered / trials <= 0.97
 
 

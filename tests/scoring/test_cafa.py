@@ -1,7 +1,6 @@
 """`bioreward.go.evaluate` against cafaeval."""
 
 import csv
-import gzip
 import random
 import re
 
@@ -9,7 +8,17 @@ import pytest
 
 from bioreward import GoScorer, Ontology
 from bioreward.go import evaluate, export_cafa
-from support import ASPECTS, BP, MF, close_to, real_go_rows, real_ontology_files, reply_of, terms
+from support import (
+    ASPECTS,
+    BP,
+    MF,
+    close_to,
+    real_go_rows,
+    real_ontology_files,
+    reply_of,
+    terms,
+    write_real_ontology_around,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:gold has terms")
 
@@ -63,9 +72,7 @@ def test_a_live_run_on_a_small_ontology(obo, ia, tmp_path):
 
 @pytest.mark.extended
 def test_a_live_run_on_the_real_rows(real_rows, tmp_path):
-    compressed, ia = real_ontology_files()
-    obo = tmp_path / "go.obo"
-    obo.write_bytes(gzip.decompress(compressed.read_bytes()))
+    obo, ia = write_real_ontology_around(tmp_path / "go.obo", real_rows), real_ontology_files()[1]
     check_against_a_live_run([row.gold for row in real_rows], obo, ia, tmp_path / "export")
 
 

@@ -13,7 +13,18 @@ from hypothesis import strategies as st
 
 from bioreward import GoGold, GoScorer, Ontology, reference
 from bioreward.go import load_examples
-from support import ASPECTS, BP, CC, MF, PROFILES, ROOT, close_to, real_ontology_files, reply_of
+from support import (
+    ASPECTS,
+    BP,
+    CC,
+    MF,
+    PROFILES,
+    ROOT,
+    close_to,
+    real_ontology_files,
+    reply_of,
+    write_real_ontology_around,
+)
 from support import terms as ids
 
 pytestmark = pytest.mark.filterwarnings("ignore:gold has terms")
@@ -156,8 +167,8 @@ def test_most_specific_terms_are_those_that_no_other_would_add(terms, aspect):
 def test_propagation_agrees_with_cafaeval(real_rows, real_ontology, tmp_path):
     from cafaeval.parser import gt_parser, obo_parser
 
-    obo, gold_file = tmp_path / "go.obo", tmp_path / "gold.tsv"
-    obo.write_bytes(gzip.decompress(real_ontology_files()[0].read_bytes()))
+    obo = write_real_ontology_around(tmp_path / "go.obo", real_rows)
+    gold_file = tmp_path / "gold.tsv"
     short = [most_specific(row.candidates, real_ontology) for row in real_rows]
     # cafaeval moves a misplaced term to its own aspect, and drops an unknown one.
     known = {
