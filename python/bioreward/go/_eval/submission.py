@@ -28,7 +28,7 @@ def export_cafa(
     """Writes `predictions/bioreward.tsv` and `ground_truth.tsv` under `directory`.
 
     Every term that an answer names is predicted with score 1. cafaeval adds the ancestors itself,
-    so short answers need no option here.
+    so short answers need no option here. For answers by name, use `score_run(submission=...)`.
 
     Args:
         replies: one reply for each protein, in any form that `GoScorer` takes.
