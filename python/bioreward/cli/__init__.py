@@ -51,6 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     # The Hub's client would put a dozen lines about its retries before our one.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # Arrow's own allocator reserves a gigabyte at once, which counts against a cluster's `ulimit`.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
     with _unwinding_on_sigterm(), warnings.catch_warnings():
