@@ -1,7 +1,6 @@
 """`score` and `compare`, from Python."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -128,7 +127,7 @@ def score_run(
     """
     if votes and not submission:
         raise UsageError("--votes goes with --submission")
-    chosen = Settings.of(**settings)
+    chosen = Settings(**settings)
     reader = chosen.reader(paths)
     _check_early([*reader.inputs, *_paths(settings.values())], [output, by_example], report)
     saved = reader.read(skip_bad=chosen.skip_bad)
@@ -170,16 +169,13 @@ def compare_runs(
     """
     if not 2 <= len(runs) <= len(ascii_uppercase):
         raise UsageError(f"compare takes 2 to {len(ascii_uppercase)} runs, not {len(runs)}")
-    chosen, saved, recorded = Settings.of(**settings), [], []
+    chosen, saved, recorded = Settings(**settings), [], []
     _check_early([], [output], report)
     for run in runs:
         if isinstance(run, RunResult):
             saved.append(run._selections[0].whole.saved)
             recorded.append(dict(run._grader.scoring))
-            chosen = replace(
-                chosen,
-                free_text=settings.get("free_text", chosen.free_text or run._grader.free_text),
-            )
+            chosen.free_text = settings.get("free_text", chosen.free_text or run._grader.free_text)
         else:
             saved.append(chosen.reader([run]).read(skip_bad=chosen.skip_bad))
             recorded += saved[-1].recorded.settings
@@ -203,7 +199,7 @@ def compare_runs(
 def explain_row(
     paths: Sequence[StrPath], row: int | None, **settings: Any
 ) -> tuple[Rollout, Explanation]:
-    chosen = Settings.of(**settings)
+    chosen = Settings(**settings)
     task, rollout = (reader := chosen.reader(paths)).find(row)
     grader = chosen.grader(task, reader.recorded.settings)
     grader.refuse_several_profiles("explain")

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from bioreward._io.records import Row
 from bioreward._registry import TASKS, task_named
 from bioreward._runs.analysis.judging import StepChoice
-from bioreward._runs.read.reader import Reading, RunReader
+from bioreward._runs.read.gold_table import GoldTable
+from bioreward._runs.read.reader import RunReader
 from bioreward._runs.score.grader import Grader
 from bioreward._task.choice import ScoringChoice, as_flags
 from bioreward._task.data import PARTS, Part
@@ -17,19 +17,9 @@ from bioreward._task.options import StrPath, UsageError, check_choice
 from bioreward._task.task import AnyTask
 
 
-@dataclass(frozen=True)
 class Settings:
-    reading: Reading
-    choice: ScoringChoice
-    free_text: bool
-    skip_bad: bool
-    part: Part | None
-    steps: StepChoice
-    baseline_data: StrPath | None
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         environment: str | None = None,
         column: Mapping[str, str] | Sequence[str] = (),
         gold: StrPath | None = None,
@@ -40,7 +30,7 @@ class Settings:
         step: int | str | None = None,
         baseline_data: StrPath | None = None,
         **options: Any,
-    ) -> Self:
+    ) -> None:
         """`options` are the scorer's."""
         known = {name for task in TASKS.values() for name in task.scoring_type.model_fields}
         for name in options.keys() - known:
@@ -48,22 +38,23 @@ class Settings:
                 f"unknown argument {name!r}; the scorers take {', '.join(sorted(known))}"
             )
         options = {name: value for name, value in options.items() if value is not None}
-        choice = ScoringChoice.of(options.pop("reward_profile", profile), **options)
-        task = None if environment is None else task_named(environment)
-        gold_path = None if gold is None else Path(gold).expanduser()
+        self._choice = ScoringChoice.of(options.pop("reward_profile", profile), **options)
+        self._task = None if environment is None else task_named(environment)
+        self._gold = None if gold is None else Path(gold).expanduser()
         if part is not None:
             check_choice("part", part, PARTS)
-        reading = Reading(task, _columns(column), gold_path, options)
-        return cls(reading, choice, free_text, skip_bad, part, _steps(step), baseline_data)
+        self._columns, self.part, self.steps = _columns(column), part, _steps(step)
+        self.free_text, self.skip_bad, self.baseline_data = free_text, skip_bad, baseline_data
 
     def reader(self, paths: Sequence[StrPath]) -> RunReader:
         if not paths:
             raise ValueError("name at least one file or folder of rollouts")
-        return RunReader([Path(path).expanduser() for path in paths], self.reading)
+        gold = GoldTable(self._gold, self._task, self._choice.options) if self._gold else None
+        return RunReader([Path(p).expanduser() for p in paths], self._task, self._columns, gold)
 
     def grader(self, task: AnyTask, recorded: Sequence[Row]) -> Grader:
         """What the runs recorded is the default, and a flag always wins."""
-        flags, own = self.choice, [_with_named_reward(task, each) for each in recorded]
+        flags, own = self._choice, [_with_named_reward(task, each) for each in recorded]
         has_reward = flags.profiles or "reward_weights" in flags.options
         options = dict(flags.options)
         for name in {name for each in own for name in each} - options.keys():

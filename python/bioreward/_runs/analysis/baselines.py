@@ -1,6 +1,7 @@
 """Baselines, which are policies that know nothing, and how a run compares with the best."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import TypedDict
 
 import numpy as np
@@ -11,6 +12,8 @@ from bioreward._runs.score.table import ScoredRun
 from bioreward._task.example import Example
 from bioreward._task.figures import Array
 from bioreward._task.policies import policy_rewards
+
+_BATCH_EXAMPLES = 1000
 
 
 class BaselineComparison(TypedDict):
@@ -32,18 +35,16 @@ class Baselines:
     ) -> None:
         self._scorer = grader.scorer
         self.policies = grader.task.baselines(known, sample, grader.scoring)
-        self.means = ranked(
-            {
-                n: float(np.average(self.rewards(n, [sample]), weights=weights))
-                for n in self.policies
-            }
-        )
+        means = {n: np.average(self.rewards(n, sample), weights=weights) for n in self.policies}
+        self.means = ranked({name: float(mean) for name, mean in means.items()})
         self.best = next(iter(self.means), None)
         self.caveat = grader.diagnostics.missing_baselines(sample)
 
-    def rewards(self, name: str, batches: Iterable[Sequence[Example]]) -> Array:
-        policy = self.policies[name]
-        return np.concatenate([policy_rewards(policy, batch, self._scorer) for batch in batches])
+    def rewards(self, name: str, examples: Iterable[Example]) -> Array:
+        policy, rest, rewards = self.policies[name], iter(examples), []
+        while batch := list(islice(rest, _BATCH_EXAMPLES)):
+            rewards += policy_rewards(policy, batch, self._scorer)
+        return np.array(rewards)
 
 
 def ranked(rewards: Mapping[str, float]) -> dict[str, float]:

@@ -9,7 +9,7 @@ import numpy as np
 from bioreward._runs.analysis.baselines import BaselineComparison, Baselines, compare_with, in_words
 from bioreward._runs.analysis.findings import findings
 from bioreward._runs.analysis.judging import Judged, Selection
-from bioreward._runs.analysis.pairing import Side, in_batches, paired, shared_examples
+from bioreward._runs.analysis.pairing import Side, paired, shared_examples
 from bioreward._runs.analysis.recorded_rewards import recorded_reward
 from bioreward._runs.analysis.statistics import (
     TIE,
@@ -115,7 +115,7 @@ def compare(
     sample = list(shared_examples([a, b], names, sample_of(every)))
     baselines = Baselines(grader, training or sample, sample, np.ones(len(sample)))
     if baselines.best:
-        best = baselines.rewards(baselines.best, in_batches(shared_examples([a, b], names, every)))
+        best = baselines.rewards(baselines.best, shared_examples([a, b], names, every))
         baselines.means[baselines.best] = float(best.mean())
 
     def side_summary(selection: Selection, side: Side) -> SideSummary:

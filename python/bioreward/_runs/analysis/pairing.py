@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -53,17 +53,10 @@ class _Naming(NamedTuple):
     golds: list[str]
 
 
-def in_batches(examples: Iterator[Example]) -> Iterator[list[Example]]:
-    return iter(lambda: list(islice(examples, 1000)), [])
-
-
 def shared_examples(sides: Sequence[Side], names: list[str], indexes: Array) -> Iterator[Example]:
     """From whichever run saved what the prompt showed."""
-    positions = [side.run["position"][side.examples.firsts[indexes]].tolist() for side in sides]
-    for index, *own in zip(indexes.tolist(), *positions, strict=True):
-        saved = [
-            side.run.saved.rollouts[n].as_example() for side, n in zip(sides, own, strict=True)
-        ]
+    examples = (side.run.examples(side.examples.firsts[indexes]) for side in sides)
+    for index, *saved in zip(indexes.tolist(), *examples, strict=True):
         prompt = next(filter(None, (each.user_prompt for each in saved)), "")
         info = {name: value for each in saved for name, value in each.info.items()}
         yield Example(prompt, saved[0].gold, info | {"id": names[index]})
@@ -86,7 +79,7 @@ def paired(runs: Sequence[ScoredRun]) -> tuple[list[str], list[Side]]:
 def _namings(run: ScoredRun) -> list[_Naming]:
     """The most portable first: by ID, if each example has one and each ID has one gold."""
     examples = GroupBy(run["example"])
-    firsts = map(run.saved.rollouts.__getitem__, run["position"][examples.firsts].tolist())
+    firsts = run.rollouts(examples.firsts)
     ids, names, golds = map(list, zip(*((r.id, r.example, r.gold) for r in firsts), strict=True))
     if not any(names):
         raise ValueError(

@@ -26,7 +26,7 @@ def differs_from_run(run: ScoredRun) -> Iterator[Finding]:
     differs = abs(run["reward"] - run["recorded_reward"]) > _ROUNDING
     if not differs.any() or run.grader.free_text:
         return
-    rollouts = run.rollouts(np.argsort(~differs, kind="stable")[:_TRIED])
+    rollouts = list(run.rollouts(np.argsort(~differs, kind="stable")[:_TRIED]))
     replies, golds = [each.as_scored() for each in rollouts], [each.gold for each in rollouts]
     task, options = run.grader.task, dict(run.grader.scoring)
 

@@ -1,6 +1,7 @@
 """The rollouts of one example, taken together."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -18,9 +19,9 @@ class ExampleSamples:
 
     def __iter__(self) -> Iterator[Samples]:
         """In the order of the keys."""
-        positions = self.run["position"][np.argsort(self.examples.index, kind="stable")]
-        for own in np.split(positions, self.examples.sizes.cumsum()[:-1]):
-            rollouts = [self.run.saved.rollouts[position] for position in own.tolist()]
+        in_order = self.run.rollouts(np.argsort(self.examples.index, kind="stable"))
+        for size in self.examples.sizes.tolist():
+            rollouts = list(islice(in_order, size))
             yield Samples(str(rollouts[0].id), [r.as_scored() for r in rollouts], rollouts[0].gold)
 
     def statistic(self) -> Statistic | None:

@@ -88,10 +88,8 @@ def summary_of(selection: Selection, training: Sequence[Example] | None) -> RunS
     known = training or _sample_of_examples(whole)[0]
     baselines, best, by_example = Baselines(run.grader, known, sample, weights), None, None
     if baselines.best:
-        batches = whole.batches(GroupBy(whole["example"]).firsts)
-        by_example = baselines.rewards(
-            baselines.best, ([r.as_example() for r in b] for b in batches)
-        )
+        every = whole.examples(GroupBy(whole["example"]).firsts)
+        by_example = baselines.rewards(baselines.best, every)
         own = GroupBy(judged["example"])
         best = compare_with(baselines.best, by_example[own.keys], judged, own, np.ones(len(judged)))
         baselines.means[baselines.best] = best["reward"]
@@ -138,8 +136,7 @@ def _sample_of_examples(run: ScoredRun) -> tuple[list[Example], Array]:
     """With the number of rollouts that each has."""
     examples = GroupBy(run["example"])
     chosen = sample_of(examples.keys)
-    rollouts = (rollout for batch in run.batches(examples.firsts[chosen]) for rollout in batch)
-    return [rollout.as_example() for rollout in rollouts], examples.sizes[chosen]
+    return list(run.examples(examples.firsts[chosen])), examples.sizes[chosen]
 
 
 def _verdict(selection: Selection, best: BaselineComparison | None) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from bioreward._io.literals import parse_literal
 from bioreward._io.records import RequiredColumns, Row, column_name
 from bioreward._runs.read.formats import FORMATS
+from bioreward._runs.read.formats.base import Format
 from bioreward._runs.read.rollout import OWN_ID, VERBATIM
 from bioreward._task.options import UsageError
 from bioreward._task.task import AnyTask
@@ -58,13 +60,18 @@ class ColumnFinder:
         return [each | chosen for each in self._by_format(row)]
 
     def _by_format(self, row: Row) -> list[Row]:
-        for each in FORMATS:
-            if each.recognises(row):
-                return each.in_our_columns(row)
+        if found := _format_with(*row):
+            return found.in_our_columns(row)
         for files, columns in self._files.items():
             if not columns.isdisjoint(row):
                 row = files.in_our_columns(row)
         return [row]
+
+
+@lru_cache(maxsize=64)  # The rows of a file repeat their columns.
+def _format_with(*columns: str) -> Format | None:
+    has_all = set(columns).issuperset
+    return next((each for each in FORMATS if any(map(has_all, each.telltale_columns))), None)
 
 
 def _follow(cells: Row, path: Sequence[str], name: str) -> Any:

@@ -21,7 +21,7 @@ _ALIASES = dict.fromkeys(["gts", "traces", "nodes"], "answer")
 class GoldTable:
     def __init__(self, path: Path, task: AnyTask | None, options: Mapping[str, Any]) -> None:
         """`options` are the scorer's, since a task may need its ontology to read gold."""
-        self._path = path
+        self.path = path
         self._rows: dict[str, Row] = {}
         tasks = [task] if task else TASKS.values()
         columns, detector = ColumnFinder(tasks, {}), TaskDetector(task)
@@ -50,7 +50,7 @@ class GoldTable:
             )
         if (found := self._rows.get(name)) is None:
             raise ValueError(
-                f"{self._path} has no gold for the ID {name!r:.60} (its first is "
+                f"{self.path} has no gold for the ID {name!r:.60} (its first is "
                 f"{next(iter(self._rows))!r:.60}); --column id=PATH joins by another column"
             )
         info = info_in(found["info"]) | info_in(row.get("info"))

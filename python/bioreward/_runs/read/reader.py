@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from bioreward._io.files import read_records
 from bioreward._io.log import logger
@@ -31,17 +30,6 @@ _REQUIRED = RequiredColumns(
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How the flags say that rollouts are to be read."""
-
-    task: AnyTask | None
-    columns: Mapping[str, str]
-    gold: Path | None
-    options: Mapping[str, Any]
-    """The scorer's, which may be needed to read `gold`."""
-
-
-@dataclass(frozen=True)
 class SavedRun:
     name: str
     inputs: list[Path]
@@ -53,15 +41,18 @@ class SavedRun:
 
 
 class RunReader:
-    def __init__(self, paths: Sequence[Path], reading: Reading) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        task: AnyTask | None,
+        columns: Mapping[str, str],
+        gold: GoldTable | None,
+    ) -> None:
         self._name = str(paths[0]) + (f" and {len(paths) - 1:,} more" if paths[1:] else "")
-        self._files = rollout_files(paths)
-        self.inputs = [*self._files, *filter(None, [reading.gold])]
-        self._columns = ColumnFinder(
-            [reading.task] if reading.task else TASKS.values(), reading.columns
-        )
-        self._gold = reading.gold and GoldTable(reading.gold, reading.task, reading.options)
-        self._detector = TaskDetector(reading.task)
+        self._files, self._gold = rollout_files(paths), gold
+        self.inputs = self._files + ([gold.path] if gold else [])
+        self._columns = ColumnFinder([task] if task else TASKS.values(), columns)
+        self._detector = TaskDetector(task)
         self.recorded = Recorded()
         self._count = 0
         self._beside: dict[str, Row] = {}
@@ -79,12 +70,9 @@ class RunReader:
                     advance(1)
                 elif found and not skip_bad:
                     # A column that the first row lacks, the others most likely lack too.
-                    is_column = self._count == 1 and "--column" in str(found)
-                    raise (
-                        found
-                        if is_column
-                        else ValueError(f"{found}; --skip-bad passes over such rows")
-                    )
+                    if self._count == 1 and "--column" in str(found):
+                        raise found
+                    raise ValueError(f"{found}; --skip-bad passes over such rows")
                 elif found and (skipped := skipped + 1) <= _SKIPS_LOGGED:
                     logger.warning("skipped %s", found)
         for warning, count in self._warnings.items():

@@ -1,7 +1,8 @@
 """A rollout, whichever tool saved it."""
 
 import json
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -26,6 +27,16 @@ CAVEAT = "bioreward_caveat"
 _PARTS: dict[str, Part] = {"train": "train", "training": "train"}
 _PARTS |= dict.fromkeys(["eval", "evaluation", "val", "validation", "test"], "eval")
 _TOKEN_LIMIT = ("length", "max_tokens", "max_output_tokens")
+_READERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(["group", "example_id", "doc_id", "model"], name_in),
+    **dict.fromkeys(["error", "failed", "is_timeout", "is_truncated"], flag_in),
+    "follows_reasoning": flag_in,
+    "finish_reason": lambda cell: str(cell).strip().lower() in _TOKEN_LIMIT,
+    "part": lambda cell: _PARTS.get(str(cell).strip().lower()),
+    "info": info_in,
+    "reward": number_in,
+}
+"""How each optional column is read. Most rows have few of them."""
 
 
 class Rollout(NamedTuple):
@@ -75,11 +86,11 @@ def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Roll
     reply, follows_reasoning = cells["completion"], False
     if not (cells.get(VERBATIM) and isinstance(reply, str)):
         reply, follows_reasoning = saved_reply(reply, warnings)
+    read = {name: _READERS[name](cells[name]) for name in _READERS.keys() & cells}.get
     own_id, plain_id = ids_in(cells, task)
-    prompt, reason = cells.get("prompt"), cells.get("finish_reason")
+    group = read("group") or read("example_id") or read("doc_id")
     # A plain `id` may name the rollout and not its prompt, so it is the last resort.
-    group = _first_name(map(cells.get, ("group", "example_id", "doc_id")))
-    group = group or own_id or _digest(prompt) or plain_id
+    group = group or own_id or _digest(cells.get("prompt")) or plain_id
     return Rollout(
         row=row,
         reply=reply,
@@ -88,14 +99,14 @@ def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Roll
         group=group,
         example=own_id or group,
         step=step_in(cells.get("step"), warnings),
-        part=_PARTS.get(str(cells.get("part")).strip().lower()),
-        prompt=prompt,
-        info=info_in(cells.get("info")),
-        model=name_in(cells.get("model")),
-        failed=any(map(flag_in, map(cells.get, ("error", "failed", "is_timeout")))),
-        hit_limit=str(reason).strip().lower() in _TOKEN_LIMIT or flag_in(cells.get("is_truncated")),
-        follows_reasoning=follows_reasoning or flag_in(cells.get("follows_reasoning")),
-        recorded_reward=number_in(cells.get("reward")),
+        part=read("part"),
+        prompt=cells.get("prompt"),
+        info=read("info", {}),
+        model=read("model"),
+        failed=read("error") or read("failed") or read("is_timeout", False),
+        hit_limit=read("finish_reason") or read("is_truncated", False),
+        follows_reasoning=follows_reasoning or read("follows_reasoning", False),
+        recorded_reward=read("reward", math.nan),
     )
 
 

@@ -13,6 +13,7 @@ from bioreward._native import STATUSES
 from bioreward._runs.read.reader import SavedRun
 from bioreward._runs.read.rollout import Rollout
 from bioreward._runs.score.grader import Grader
+from bioreward._task.example import Example
 from bioreward._task.figures import Array
 
 NO_STEP = np.iinfo(np.int64).min
@@ -47,12 +48,15 @@ class ScoredRun:
         name, weights = self.grader.task.format_metric, self.grader.weights
         return weights[name] * self[f"metric.{name}"] if name in weights else np.zeros(len(self))
 
-    def rollouts(self, indexes: Array) -> list[Rollout]:
-        """The text of a few of the table's rows."""
-        return [self.saved.rollouts[each] for each in self["position"][indexes].tolist()]
+    def rollouts(self, indexes: Array) -> Iterator[Rollout]:
+        """The text of some of the table's rows."""
+        return map(self.saved.rollouts.__getitem__, self["position"][indexes].tolist())
+
+    def examples(self, indexes: Array) -> Iterator[Example]:
+        return map(Rollout.as_example, self.rollouts(indexes))
 
     def batches(self, indexes: "Array | slice" = slice(None)) -> Iterator[list[Rollout]]:
-        """The text of any number of its rows."""
+        """The same, in lists that are small enough for memory."""
         return self.saved.rollouts.batches(self["position"][indexes].tolist())
 
 
@@ -83,12 +87,8 @@ def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
         cut_off[faulty], answers[faulty] = faults["cut_off"], faults["answers"]
     is_cut = (cut_off > 0) | (statuses == "unfinished_reasoning") | [r.hit_limit for r in batch]
 
-    rewards = {
-        name: scores.rewards
-        if scorer is grader.scorer
-        else scorer.score_batch(replies, golds).rewards
-        for name, scorer in grader.scorers.items()
-    }
+    _, *others = grader.scorers.values()
+    rewards = [scores.rewards, *(each.score_batch(replies, golds).rewards for each in others)]
     addends = grader.figures.addends(replies, golds, metrics)
     return {
         "row": [each.row for each in batch],
@@ -107,7 +107,7 @@ def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
         "answered": np.isin(statuses, _WITH_ANSWER),
         "several_answers": answers > 1,
         "reply_length": [len(each.reply) for each in batch],
-        **{f"profile.{name}": values for name, values in rewards.items()},
+        **{f"profile.{name}": each for name, each in zip(grader.scorers, rewards, strict=True)},
         **{f"metric.{name}": values for name, values in metrics.items()},
         **{f"addend.{number}": values for number, values in enumerate(addends.T)},
     }

@@ -30,12 +30,11 @@ def _first_of_each(run: ScoredRun) -> Iterator[Samples]:
     if len(only_failed):
         logger.warning(
             f"every rollout failed for {len(only_failed)} example(s), such as "
-            f"{run.rollouts(only_failed[:1])[0].id}; they are submitted as saved"
+            f"{next(run.rollouts(only_failed)).id}; they are submitted as saved"
         )
     if later := (~failed).sum() - (~failed[firsts]).sum():
         logger.warning(
             "the submission has each example's first rollout, and leaves out %d later ones", later
         )
-    for position in run["position"][[*firsts[~failed[firsts]], *only_failed]].tolist():
-        rollout = run.saved.rollouts[position]
+    for rollout in run.rollouts(np.concatenate([firsts[~failed[firsts]], only_failed])):
         yield Samples(str(rollout.id), [rollout.as_scored()], rollout.gold)

@@ -8,4 +8,4 @@ from bioreward._runs.read.formats.verifiers import Verifiers
 from bioreward._runs.read.formats.verl import Verl
 
 FORMATS: list[Format] = [Verifiers(), PrimeRl(), ScoredFile(), Verl(), Trl()]
-"""The first that recognises a row reads it. Any other row is taken to be in our columns."""
+"""The first that fits a row reads it. Any other row is taken to be in our columns."""

@@ -1,5 +1,6 @@
-"""What a tool's format may say. Each method is optional."""
+"""What a tool's format may say. Each member is optional."""
 
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 from bioreward._io.records import Records, Row
@@ -8,12 +9,11 @@ from bioreward._io.records import Records, Row
 class Format:
     file_names: tuple[str, ...] = ()
     """Regular expressions for the names of its files in a run's folder."""
-
-    def recognises(self, row: Row) -> bool:
-        return False
+    telltale_columns: Sequence[Set[str]] = ()
+    """A row is in this format if it has all the columns of any one of these sets."""
 
     def in_our_columns(self, row: Row) -> list[Row]:
-        """The rollouts of a row that it recognises, with the columns that `rollout_of` reads."""
+        """The rollouts of a row in this format, with the columns that `rollout_of` reads."""
         return [row]
 
     def recorded_beside(self, file: Path) -> Row:

@@ -10,8 +10,7 @@ _FORMAT_1 = {"row", "group", "reward", "status", "completion", "answer"}
 
 
 class ScoredFile(Format):
-    def recognises(self, row: Row) -> bool:
-        return FORMAT_COLUMN in row or ORIGINALS_COLUMN in row or row.keys() >= _FORMAT_1
+    telltale_columns = ({FORMAT_COLUMN}, {ORIGINALS_COLUMN}, _FORMAT_1)
 
     def in_our_columns(self, row: Row) -> list[Row]:
         written = str(row.get(FORMAT_COLUMN) or 1).removesuffix(".0")

@@ -18,9 +18,7 @@ _CAVEAT = (
 
 class Trl(Format):
     file_names = (r"completions_\d+\.parquet",)
-
-    def recognises(self, row: Row) -> bool:
-        return "advantage" in row and "step" in row
+    telltale_columns = ({"advantage", "step"},)
 
     def in_our_columns(self, row: Row) -> list[Row]:
         # TRL keeps messages as messages, unless someone has since saved its log as text.
@@ -33,7 +31,7 @@ class Trl(Format):
     def without_repeats(self, records: Records) -> Records:
         """TRL logs its latest batch at every step, even where one batch serves several."""
         last, repeats = None, 0
-        for step, rows in groupby(records, self._step_of):
+        for step, rows in groupby(records, _step_of):
             if step is None:
                 yield from rows
                 continue
@@ -47,7 +45,7 @@ class Trl(Format):
         if repeats:
             logger.info("%d step(s) log the batch of the step before, which counts once", repeats)
 
-    def _step_of(self, record: Record | ValueError) -> Any:
-        if isinstance(record, Record) and self.recognises(record.cells):
-            return record.cells["step"]
-        return None
+
+def _step_of(record: Record | ValueError) -> Any:
+    cells = record.cells if isinstance(record, Record) else {}
+    return cells.get("step") if "advantage" in cells else None

@@ -12,9 +12,7 @@ from bioreward._runs.read.rollout import SETTINGS, WEIGHTS
 
 class Verifiers(Format):
     file_names = (r"(traces|results)\.jsonl",)
-
-    def recognises(self, row: Row) -> bool:
-        return "traces" in row or "nodes" in row
+    telltale_columns = ({"traces"}, {"nodes"})
 
     def in_our_columns(self, row: Row) -> list[Row]:
         """A line is an episode of traces, or a bare trace. An early failure has no trace."""

@@ -12,9 +12,7 @@ _CAVEAT = (
 
 class Verl(Format):
     file_names = (r"\d+\.jsonl",)
-
-    def recognises(self, row: Row) -> bool:
-        return "gts" in row and "output" in row
+    telltale_columns = ({"gts", "output"},)
 
     def in_our_columns(self, row: Row) -> list[Row]:
         ours = {"prompt": row.get("input"), "completion": row["output"], "answer": row["gts"]}
