@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from bioreward import score_run
-from bioreward._runs.analysis.pairing import paired
+from bioreward._runs.analysis.pairing import Pairing
 from bioreward._runs.analysis.statistics import mean_interval
 from bioreward.go import evaluate
 from rollouts import go_row, go_run, label_row, label_run, mostly_right, skilled
@@ -65,8 +65,8 @@ def test_the_interval_covers_the_true_difference_with_unequal_groups(tmp_path):
         return score_run(write_jsonl(tmp_path / "run.jsonl", rows))._selections[0].whole
 
     first = scored(0.8 * ease, 1 + (6 * ease).astype(int))
-    _, (a, b) = paired([first, scored(0.3 + 0.6 * ease, 4 - (4 * ease).astype(int))])
-    changes = (b.means("reward") - a.means("reward")).reshape(trials, examples)
+    a, b = Pairing([first, scored(0.3 + 0.6 * ease, 4 - (4 * ease).astype(int))]).runs
+    changes = (b.example_means("reward") - a.example_means("reward")).reshape(trials, examples)
     covered = sum(low <= 0.2 <= high for low, high in map(mean_interval, changes))
     assert 0.93 <= covered / trials <= 0.97
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import bioreward
-from bioreward._runs.analysis import comparison
+from bioreward._runs.analysis import statistics
 from rollouts import go_row, label_row, label_run, mostly_right
 from support import MF, ROOT, close_to, read_jsonl, terms, write_jsonl
 
@@ -149,7 +149,7 @@ SCENARIOS = {
 )
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_a_wrong_winner_is_rare(tmp_path, monkeypatch, scenario, cases):
-    monkeypatch.setattr(comparison, "RESAMPLES", 0)
+    monkeypatch.setattr(statistics, "RESAMPLES", 0)
     random, outcomes = np.random.default_rng(0), Counter()
     first, second, failures, true = SCENARIOS[scenario]
     for count in np.geomspace(2, 500, cases).round().astype(int):
@@ -167,7 +167,7 @@ def test_a_wrong_winner_is_rare(tmp_path, monkeypatch, scenario, cases):
     [pytest.param(5, marks=pytest.mark.extended), pytest.param(200, marks=pytest.mark.slow)],
 )
 def test_a_true_gain_of_a_tenth_is_found(tmp_path, monkeypatch, cases):
-    monkeypatch.setattr(comparison, "RESAMPLES", 0)
+    monkeypatch.setattr(statistics, "RESAMPLES", 0)
     random, gold, summaries = np.random.default_rng(0), {MF: terms(*range(4))}, []
 
     def run(name, chances):

@@ -6,8 +6,9 @@ from typing import TypedDict
 
 import numpy as np
 
-from bioreward._runs.analysis.statistics import TIE, GroupBy, Outcome, mean_interval, outcome_of
+from bioreward._runs.analysis.statistics import Outcome, mean_interval, outcome_of
 from bioreward._runs.score.grader import Grader
+from bioreward._runs.score.group_by import TIE
 from bioreward._runs.score.table import ScoredRun
 from bioreward._task.example import Example
 from bioreward._task.figures import Array
@@ -28,48 +29,53 @@ class BaselineComparison(TypedDict):
 
 
 class Baselines:
-    """The policies are ranked on a sample of the judged examples, which is all of a usual run."""
-
     def __init__(
-        self, grader: Grader, known: Sequence[Example], sample: Sequence[Example], weights: Array
+        self,
+        grader: Grader,
+        known: Sequence[Example],
+        sample: Sequence[Example],
+        every: Iterable[Example],
+        weights: "Array | None" = None,
     ) -> None:
-        self._scorer = grader.scorer
+        """They learn from `known` and are ranked on `sample`, which is all of a usual run."""
+        self._scorer, self.sample = grader.scorer, sample
         self.policies = grader.task.baselines(known, sample, grader.scoring)
-        means = {n: np.average(self.rewards(n, sample), weights=weights) for n in self.policies}
+        means = {n: np.average(self._rewards(n, sample), weights=weights) for n in self.policies}
         self.means = ranked({name: float(mean) for name, mean in means.items()})
         self.best = next(iter(self.means), None)
+        self.best_rewards = self._rewards(self.best, every) if self.best else np.empty(0)
         self.caveat = grader.diagnostics.missing_baselines(sample)
 
-    def rewards(self, name: str, examples: Iterable[Example]) -> Array:
-        policy, rest, rewards = self.policies[name], iter(examples), []
+    def against(self, run: ScoredRun, weights: Array) -> BaselineComparison | None:
+        """The run's examples are numbered as in `every`. `weights` has one for each rollout."""
+        if self.best is None:
+            return None
+        examples, is_good = run.by_example, ~run["failed"]
+        differences = (run["reward"] - self.best_rewards[run["example"]]) * weights
+        sums, sizes = examples.sums(differences), examples.sums(weights)
+        without_failed = examples.sums(differences * is_good), examples.sums(weights * is_good)
+        baseline = float(np.average(self.best_rewards[examples.keys], weights=sizes))
+        earned = float(np.average(run["reward"], weights=weights))
+        return {
+            "policy": self.best,
+            "reward": baseline,
+            "run_reward": earned,
+            "examples": len(examples),
+            "difference": earned - baseline,
+            "difference_interval": mean_interval(sums, sizes),
+            "outcome": outcome_of(sums, sizes, *without_failed),
+        }
+
+    def _rewards(self, name: str, examples: Iterable[Example]) -> Array:
+        rest, rewards = iter(examples), []
         while batch := list(islice(rest, _BATCH_EXAMPLES)):
-            rewards += policy_rewards(policy, batch, self._scorer)
+            rewards += policy_rewards(self.policies[name], batch, self._scorer)
         return np.array(rewards)
 
 
 def ranked(rewards: Mapping[str, float]) -> dict[str, float]:
     """The best first. Those that tie keep their order."""
     return dict(sorted(rewards.items(), key=lambda item: -round(item[1], 12)))
-
-
-def compare_with(
-    policy: str, rewards: Array, run: ScoredRun, examples: GroupBy, weights: Array
-) -> BaselineComparison:
-    """`rewards` has the baseline's for each example, and `weights` has one for each rollout."""
-    differences = (run["reward"] - rewards[examples.index]) * weights
-    sums, sizes, is_good = examples.sums(differences), examples.sums(weights), ~run["failed"]
-    without_failed = examples.sums(differences * is_good), examples.sums(weights * is_good)
-    baseline = float(np.average(rewards, weights=sizes))
-    earned = float(np.average(run["reward"], weights=weights))
-    return {
-        "policy": policy,
-        "reward": baseline,
-        "run_reward": earned,
-        "examples": len(sizes),
-        "difference": earned - baseline,
-        "difference_interval": mean_interval(sums, sizes),
-        "outcome": outcome_of(sums, sizes, *without_failed),
-    }
 
 
 def in_words(comparison: BaselineComparison) -> str:

@@ -1,33 +1,26 @@
 """The difference between two runs, as `compare --json` prints it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from bioreward._runs.analysis.baselines import BaselineComparison, Baselines, compare_with, in_words
-from bioreward._runs.analysis.findings import findings
+from bioreward._runs.analysis import statistics
+from bioreward._runs.analysis.baselines import Baselines, in_words
+from bioreward._runs.analysis.examples import example_addends
 from bioreward._runs.analysis.judging import Judged, Selection
-from bioreward._runs.analysis.pairing import Side, paired, shared_examples
-from bioreward._runs.analysis.recorded_rewards import recorded_reward
-from bioreward._runs.analysis.statistics import (
-    TIE,
-    Outcome,
-    mean_interval,
-    outcome_of,
-    sample_of,
-    signed,
-    with_interval,
-)
+from bioreward._runs.analysis.pairing import Pairing
+from bioreward._runs.analysis.statistics import Outcome, mean_interval, signed, with_interval
+from bioreward._runs.analysis.summary import RunFacts, facts_of
 from bioreward._runs.read.rollout import Rollout
+from bioreward._runs.score.group_by import TIE
+from bioreward._runs.score.table import ScoredRun
 from bioreward._task.data import Part
-from bioreward._task.diagnostics import FEWEST_CASES, Finding
+from bioreward._task.diagnostics import FEWEST_CASES
 from bioreward._task.example import Example
-from bioreward._task.figures import Array, Figures, bootstrap_intervals
+from bioreward._task.figures import Array
 from bioreward._task.text_table import counted
 
-RESAMPLES = 2000
 _MOVED = 5
 
 
@@ -38,19 +31,9 @@ class Difference(TypedDict):
     difference_interval: list[float] | None
 
 
-class SideSummary(TypedDict):
+class SideSummary(RunFacts):
     path: str
-    models: list[str]
-    count: int
-    skipped: int
-    failed: int
-    truncated: int
-    part: Part
-    judged: Judged
-    recorded_reward: float | None
     reward: float
-    best_baseline: BaselineComparison | None
-    findings: list[Finding]
 
 
 class MovedExample(TypedDict):
@@ -92,113 +75,103 @@ class ComparisonSummary(TypedDict):
     lost: list[MovedExample]
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     summary: ComparisonSummary
     label: str
     """The letter of the run that is compared with A."""
     changes: Array
     """Its mean reward less A's, for each shared example."""
-    moved: dict[str, tuple[str, Rollout, Rollout]]
-    """For each example that is listed as gained or lost: its prompt, and both typical rollouts."""
+    moved: dict[str, tuple[Example, Rollout, Rollout]]
+    """Each example that is listed as gained or lost, with a typical rollout from both runs."""
 
 
 def compare(
     first: Selection, second: Selection, training: Sequence[Example] | None, label: str
 ) -> Comparison:
-    (names, (a, b)), grader = paired([first.judged, second.judged]), first.whole.grader
-    rewards_a, rewards_b = a.means("reward"), b.means("reward")
-    changes, every = rewards_b - rewards_a, np.arange(len(names))
-    good_changes = b.good_means(b.run["reward"]) - a.good_means(a.run["reward"])
+    pairing, grader = Pairing([first.judged, second.judged]), first.whole.grader
+    (a, b), count, baselines = pairing.runs, len(pairing.names), pairing.baselines(training)
+    rewards_a, rewards_b = a.example_means("reward"), b.example_means("reward")
+    changes = rewards_b - rewards_a
+    good_changes = _good_means(b, "reward") - _good_means(a, "reward")
     in_both = ~np.isnan(good_changes)
-
-    sample = list(shared_examples([a, b], names, sample_of(every)))
-    baselines = Baselines(grader, training or sample, sample, np.ones(len(sample)))
-    if baselines.best:
-        best = baselines.rewards(baselines.best, shared_examples([a, b], names, every))
-        baselines.means[baselines.best] = float(best.mean())
-
-    def side_summary(selection: Selection, side: Side) -> SideSummary:
-        run, against = selection.judged, None
-        if baselines.best:
-            weights = 1 / side.examples.sizes[side.examples.index]
-            against = compare_with(baselines.best, best, side.run, side.examples, weights)
-        return {
-            "path": run.saved.name,
-            "models": run.saved.models,
-            "count": len(run),
-            "skipped": run.saved.skipped,
-            "failed": int(run["failed"].sum()),
-            "truncated": int(run["truncated"].sum()),
-            "part": selection.part,
-            "judged": selection.summary(),
-            "recorded_reward": recorded_reward(run),
-            "reward": float(side.means("reward").mean()),
-            "best_baseline": against,
-            "findings": findings(run, run, sample, against),
-        }
-
-    moved: dict[str, tuple[str, Rollout, Rollout]] = {}
-
-    def listed(indexes: Array) -> list[MovedExample]:
-        prompts = [each.user_prompt for each in shared_examples([a, b], names, indexes)]
-        rollouts = (side.run.rollouts(side.typical()[indexes]) for side in (a, b))
-        moved.update(
-            zip((names[i] for i in indexes), zip(prompts, *rollouts, strict=True), strict=True)
-        )
-        return [
-            {
-                "id": names[index],
-                "subject": grader.task.presentation.subject(prompt),
-                "a": float(rewards_a[index]),
-                "b": float(rewards_b[index]),
-                "difference": float(changes[index]),
-                "row_a": moved[names[index]][1].row,
-                "row_b": moved[names[index]][2].row,
-            }
-            for index, prompt in zip(indexes, prompts, strict=True)
-        ]
 
     order = np.argsort(changes.round(12), kind="stable")
     gained, lost = order[changes[order] > TIE][::-1], order[changes[order] < -TIE]
+    shown = np.concatenate([gained[:_MOVED], lost[:_MOVED]])
+    typical = zip(pairing.examples(shown), _typical(a, shown), _typical(b, shown), strict=True)
+    moved = {each[0].info["id"]: each for each in typical}
+
+    def listed(number: int) -> MovedExample:
+        example, rollout_a, rollout_b = moved[pairing.names[number]]
+        return {
+            "id": pairing.names[number],
+            "subject": grader.task.presentation.subject(example.user_prompt),
+            "a": float(rewards_a[number]),
+            "b": float(rewards_b[number]),
+            "difference": float(changes[number]),
+            "row_a": rollout_a.row,
+            "row_b": rollout_b.row,
+        }
+
     credit, answers = _due_to_format(a, b, in_both) if in_both.any() else (None, None)
-    steps = sorted({*first.summary()["steps"], *second.summary()["steps"]})
+    steps = sorted({*first.judged.steps, *second.judged.steps})
+    best = {baselines.best: float(baselines.best_rewards.mean())} if baselines.best else {}
     summary: ComparisonSummary = {
         "verdict": "",
-        "outcome": outcome_of(changes, np.ones(len(names)), good_changes, 1.0 * in_both),
+        "outcome": statistics.outcome_of(changes, np.ones(count), good_changes, 1.0 * in_both),
         "part": "eval" if "eval" in (first.part, second.part) else "train",
-        "judged": {"steps": steps, "examples": len(names), "reward": float(rewards_b.mean())},
+        "judged": {"steps": steps, "examples": count, "reward": float(rewards_b.mean())},
         "settings": grader.settings(),
         "environment": grader.task.id,
         "profile": grader.profile,
-        "examples": len(names),
-        "only_in_a": a.left_out,
-        "only_in_b": b.left_out,
+        "examples": count,
+        "only_in_a": pairing.left_out[0],
+        "only_in_b": pairing.left_out[1],
         "difference": float(changes.mean()),
         "difference_interval": mean_interval(changes),
         "difference_without_failed": float(good_changes[in_both].mean()) if in_both.any() else None,
         "format_credit": credit,
         "format_answers": answers,
-        "a": side_summary(first, a),
-        "b": side_summary(second, b),
-        "baselines": baselines.means,
-        "metrics": {
-            name: _difference(a.means(f"metric.{name}"), b.means(f"metric.{name}"))
-            for name in grader.scorer.metric_names
-        },
-        "figures": _bootstrap(grader.figures, a.addends(), b.addends()),
+        "a": _side_summary(first, a, baselines),
+        "b": _side_summary(second, b, baselines),
+        "baselines": baselines.means | best,
+        "metrics": {name: _difference(a, b, f"metric.{name}") for name in a.columns("metric")},
+        "figures": _bootstrap(a, b),
         "improved": len(gained),
         "worsened": len(lost),
-        "gained": listed(gained[:_MOVED]),
-        "lost": listed(lost[:_MOVED]),
+        "gained": list(map(listed, gained[:_MOVED])),
+        "lost": list(map(listed, lost[:_MOVED])),
     }
-    caveats = sorted(first.whole.saved.recorded.caveats | second.whole.saved.recorded.caveats)
-    sentences = [*_verdict(summary, label), _scope(first, second, label, len(names)), *caveats]
+    caveats = sorted(a.saved.recorded.caveats | b.saved.recorded.caveats)
+    sentences = [*_verdict(summary, label), _scope(first, second, label, count), *caveats]
     summary["verdict"] = " ".join(filter(None, [*sentences, baselines.caveat]))
     return Comparison(summary, label, changes, moved)
 
 
-def _difference(a: Array, b: Array) -> Difference:
+def _side_summary(selection: Selection, paired: ScoredRun, baselines: Baselines) -> SideSummary:
+    # Each example counts once, however many rollouts it has.
+    best = baselines.against(paired, 1 / paired.by_example.sizes[paired["example"]])
+    return {
+        "path": paired.saved.name,
+        "reward": float(paired.example_means("reward").mean()),
+        **facts_of(selection, selection.judged, baselines.sample, best),
+    }
+
+
+def _typical(run: ScoredRun, examples: Array) -> list[Rollout]:
+    """Of each example, the rollout whose reward is the nearest to its mean."""
+    distances = abs(run["reward"] - run.example_means("reward")[run["example"]])
+    return list(run.rollouts(run.by_example.first_best(-distances)[examples]))
+
+
+def _good_means(run: ScoredRun, column: str) -> Array:
+    """Over each example's rollouts that did not fail; NaN where all did."""
+    counts = run.by_example.sums(~run["failed"])
+    return run.by_example.sums(run[column] * ~run["failed"]) / np.where(counts > 0, counts, np.nan)
+
+
+def _difference(first: ScoredRun, second: ScoredRun, column: str) -> Difference:
+    a, b = first.example_means(column), second.example_means(column)
     return {
         "a": float(a.mean()),
         "b": float(b.mean()),
@@ -207,33 +180,28 @@ def _difference(a: Array, b: Array) -> Difference:
     }
 
 
-def _due_to_format(a: Side, b: Side, in_both: Array) -> tuple[float, float]:
+def _due_to_format(a: ScoredRun, b: ScoredRun, in_both: Array) -> tuple[float, float]:
     """Over the rollouts that did not fail: the change in format credit, and in readable answers."""
-
-    def mean(side: Side, values: Array) -> float:
-        return float(side.good_means(values)[in_both].mean())
-
-    reward = [mean(side, side.run["reward"]) for side in (a, b)]
-    credit = [mean(side, side.run.format_credit()) for side in (a, b)]
-    answered = [mean(side, side.run["answered"]) for side in (a, b)]
+    reward, credit, answered = (
+        [float(_good_means(run, column)[in_both].mean()) for run in (a, b)]
+        for column in ("reward", "format_credit", "answered")
+    )
     # An answer that only one run's format lets us read is worth that run's usual answer.
     fuller = int(answered[1] > answered[0])
     worth = (reward[fuller] - credit[fuller]) / (answered[fuller] or 1)
     return credit[1] - credit[0], (answered[1] - answered[0]) * worth
 
 
-def _bootstrap(figures: Figures, a: Array, b: Array) -> dict[str, Difference]:
-    """Each resample draws the same examples from both runs."""
+def _bootstrap(a: ScoredRun, b: ScoredRun) -> dict[str, Difference]:
+    """The task's figures. Each resample draws the same examples from both runs."""
 
     def differences(sums: Array) -> dict[str, float]:
-        first, second = map(figures.compared, np.split(sums, 2))
+        first, second = map(a.grader.figures.compared, np.split(sums, 2))
         return {name: second[name] - first[name] for name in first if name in second}
 
-    rows, first, second = (
-        np.hstack([a, b]),
-        *(figures.compared(each.sum(axis=0)) for each in (a, b)),
-    )
-    intervals = bootstrap_intervals(rows, differences, RESAMPLES if len(rows) > 1 else 0)
+    addends = [example_addends(a), example_addends(b)]
+    first, second = (a.grader.figures.compared(each.sum(axis=0)) for each in addends)
+    intervals = statistics.resampled(rows := np.hstack(addends), differences)
     return {
         name: {
             "a": first[name],

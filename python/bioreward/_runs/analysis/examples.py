@@ -1,49 +1,66 @@
-"""Each example's figures, and the rollouts at both ends of a run."""
+"""The rollouts of each example, taken together."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
-from bioreward._runs.analysis.statistics import GroupBy
 from bioreward._runs.read.rollout import Rollout
 from bioreward._runs.score.table import ScoredRun
-from bioreward._task.figures import Array
+from bioreward._task.figures import Array, Samples, Statistic
 
 _SHOWN = 8
 _CONSIDERED = 200
 
 
-class ExampleFigures(NamedTuple):
-    best: Array
-    """The table's row for each example's best rollout. The examples are in that order."""
-    rollouts: Array
-    failed: Array
-    mean: Array
-    spread: Array
+def without_outages(run: ScoredRun) -> ScoredRun:
+    """A failed rollout says nothing of its example, so it stays only if there is no other."""
+    return run.where(run.by_example.is_best(1.0 - run["failed"]))
 
 
-def example_figures(run: ScoredRun) -> ExampleFigures:
-    examples = GroupBy(run["example"])
-    failures = examples.sums(run["failed"]).astype(int)
-    # An outage says nothing of how hard an example is, unless there is nothing else to go by.
-    counted = np.flatnonzero(examples.is_best(1.0 - run["failed"]))
-    by_example, rewards = GroupBy(run["example"][counted]), run["reward"][counted]
-    best = counted[by_example.first_best(rewards)]
-    spreads = by_example.aggregate(rewards, "stddev").round(12)
-    columns = (best, examples.sizes, failures, by_example.means(rewards), spreads)
-    return ExampleFigures._make(column[np.argsort(best)] for column in columns)
+def samples_of(run: ScoredRun) -> Iterator[Samples]:
+    run = without_outages(run)
+    in_order = run.rollouts(np.argsort(run["example"], kind="stable"))
+    for size in run.by_example.sizes.tolist():
+        rollouts = list(islice(in_order, size))
+        yield Samples(str(rollouts[0].id), [r.as_scored() for r in rollouts], rollouts[0].gold)
+
+
+def statistic_of_samples(run: ScoredRun) -> Statistic | None:
+    sizes = without_outages(run).by_example.sizes
+    return run.grader.figures.across_samples(set(sizes.tolist()))
+
+
+def example_addends(run: ScoredRun) -> Array:
+    """A row for each example: the mean of what its rollouts add to the task's figures."""
+    means = [run.by_example.means(values) for values in run.columns("addend").values()]
+    return np.reshape(means, (len(means), len(run.by_example))).T
+
+
+def example_figures(run: ScoredRun) -> tuple[Array, dict[str, Array]]:
+    """The row of each example's best rollout, in order, and the figures of those examples."""
+    good = without_outages(run)
+    best = good.by_example.first_best(good["reward"])
+    figures = {
+        "count": run.by_example.sizes,
+        "failed": run.by_example.sums(run["failed"]).astype(int),
+        "mean": good.example_means("reward"),
+        "spread": good.by_example.aggregate(good["reward"], "stddev").round(12),
+        "best_reward": good["reward"][best],
+    }
+    order = np.argsort(best)
+    return good["position"][best[order]], {name: figures[name][order] for name in figures}
 
 
 def best_and_worst(run: ScoredRun) -> dict[str, list[Rollout]]:
     """No example comes twice, and no reply to the same gold. A failure has nothing to show."""
-    is_high = run["reward"] >= (run["reward"].min() + run["reward"].max()) / 2
-    examples, ends = GroupBy(run["example"]), {}
+    is_high, ends = run["reward"] >= (run["reward"].min() + run["reward"].max()) / 2, {}
     for end, sign in [("best", 1), ("worst", -1)]:
-        merits = np.where(run["failed"], -np.inf, (sign * run["reward"]).round(12))
-        firsts = examples.first_best(merits)
-        firsts = firsts[np.lexsort((firsts, -merits[firsts]))[:_CONSIDERED]]
+        half = run.where(~run["failed"] & (is_high == (sign > 0)))
+        merits = (sign * half["reward"]).round(12)
+        firsts = half.by_example.first_best(merits)
         distinct: dict[tuple[str, str], Rollout] = {}
-        for rollout in run.rollouts(firsts[(~run["failed"] & (is_high == (sign > 0)))[firsts]]):
+        for rollout in half.rollouts(firsts[np.lexsort((firsts, -merits[firsts]))[:_CONSIDERED]]):
             distinct.setdefault((rollout.reply, rollout.gold), rollout)
         ends[end] = list(distinct.values())[:_SHOWN]
     return ends

@@ -6,9 +6,9 @@ import numpy as np
 
 from bioreward._native import STATUSES
 from bioreward._runs.analysis.baselines import BaselineComparison
-from bioreward._runs.analysis.judging import steps_in_words, steps_of
+from bioreward._runs.analysis.judging import steps_in_words
 from bioreward._runs.analysis.recorded_rewards import differs_from_run
-from bioreward._runs.analysis.statistics import GroupBy, sample_of, with_interval
+from bioreward._runs.analysis.statistics import sample_of, with_interval
 from bioreward._runs.score.table import ScoredRun
 from bioreward._task.diagnostics import FEWEST_CASES, Finding, finding
 from bioreward._task.example import Example
@@ -26,7 +26,7 @@ def findings(
 ) -> list[Finding]:
     """`run` has every step of the judged part, and `examples` is a sample of the judged ones."""
     about_content = [*_unreadable(judged), *_in_the_answers(judged), *_several_answers(judged)]
-    for each in about_content if len(steps_of(run)) > 1 else ():
+    for each in about_content if len(run.steps) > 1 else ():
         first, rest = each["message"][0], each["message"][1:]
         each["message"] = f"At {steps_in_words(judged)}: {first.lower()}{rest}"
     return [
@@ -49,19 +49,18 @@ def _unreadable(run: ScoredRun) -> Iterator[Finding]:
     run = run.where(~run["failed"])
     if not run or (is_unreadable := ~run["answered"]).mean() < _UNREADABLE:
         return
-    statuses = run["status"][is_unreadable]
-    commonest = np.bincount(statuses).argmax()
+    commonest = max(STATUSES, key=run["status"][is_unreadable].tolist().count)
     [rollout] = run.rollouts(np.flatnonzero(run["status"] == commonest)[:1])
     if not rollout.reply.strip():
         remedy = (
             "If the replies are saved elsewhere in the rows, name it with --column completion=PATH."
         )
-    elif STATUSES[commonest] == "unfinished_reasoning" and run.grader.scoring.require_reasoning_end:
+    elif commonest == "unfinished_reasoning" and run.grader.scoring.require_reasoning_end:
         remedy = (
             "If the model does not reason, pass --no-require-reasoning-end; if it ends its "
             "reasoning in a way of its own, pass --reasoning-markers."
         )
-    elif STATUSES[commonest] == "unfinished_reasoning":
+    elif commonest == "unfinished_reasoning":
         remedy = "Raise the token limit, or pass --reasoning-markers if the reasoning did end."
     else:
         remedy = run.grader.diagnostics.remedy_for(rollout.reply) or (
@@ -158,7 +157,7 @@ def _one_answer(answers: Mapping[str, Array]) -> Iterator[Finding]:
 
 
 def _constant_component(run: ScoredRun) -> Iterator[Finding]:
-    groups, weights = GroupBy(run["group"]), run.grader.weights
+    groups, weights = run.by_group, run.grader.weights
     if (count := (groups.sizes > 1).sum()) < FEWEST_CASES:
         return
     constant = [

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, TypedDict
 import numpy as np
 
 from bioreward._io.log import logger
-from bioreward._runs.score.table import NO_STEP, ScoredRun
+from bioreward._runs.score.table import ScoredRun
 from bioreward._task.data import Part
 
 StepChoice: TypeAlias = tuple[int, int] | Literal["all"] | None
@@ -30,8 +30,8 @@ class Selection:
 
     def summary(self) -> Judged:
         return {
-            "steps": steps_of(self.judged),
-            "examples": len(np.unique(self.judged["example"])),
+            "steps": self.judged.steps,
+            "examples": len(self.judged.by_example),
             "reward": float(self.judged["reward"].mean()),
         }
 
@@ -59,37 +59,29 @@ def select(runs: Sequence[ScoredRun], part: Part | None, steps: StepChoice) -> l
 
 
 def _at_steps(run: ScoredRun, steps: StepChoice) -> ScoredRun:
-    if steps == "all" or not (own := steps_of(run)):
-        if isinstance(steps, tuple):
-            logger.warning("%s has no steps, so it is used whole", run.saved.name)
+    if not isinstance(steps, tuple):
+        return run if steps == "all" else last_quarter(run)
+    if not run.steps:
+        logger.warning("%s has no steps, so it is used whole", run.saved.name)
         return run
-    first, last = steps or (own[-quarter_of(own)], own[-1])
-    if not (chosen := run.where((first <= run["step"]) & (run["step"] <= last))):
+    if not (chosen := run.where((steps[0] <= run["step"]) & (run["step"] <= steps[1]))):
         raise ValueError(
             f"{run.saved.name} has no rollout of that part at the steps that --step names: they "
-            f"run from {own[0]} to {own[-1]}"
+            f"run from {run.steps[0]} to {run.steps[-1]}"
         )
     return chosen
 
 
 def first_quarter(run: ScoredRun) -> ScoredRun:
-    steps = steps_of(run)
-    return run.where(np.isin(run["step"], steps[: quarter_of(steps)]))
+    return run.where(np.isin(run["step"], np.array_split(run.steps, 4)[0]))
 
 
 def last_quarter(run: ScoredRun) -> ScoredRun:
-    return _at_steps(run, None)
-
-
-def quarter_of(steps: list[int]) -> int:
-    return -(-len(steps) // 4)
-
-
-def steps_of(run: ScoredRun) -> list[int]:
-    return [step for step in np.unique(run["step"]).tolist() if step != NO_STEP]
+    """All of a run that has no steps."""
+    return run.where(np.isin(run["step"], np.array_split(run.steps[::-1], 4)[0])) or run
 
 
 def steps_in_words(run: ScoredRun) -> str:
-    if not (steps := steps_of(run)):
-        return ""
-    return f"steps {steps[0]} to {steps[-1]}" if steps[1:] else f"step {steps[0]}"
+    if run.steps[1:]:
+        return f"steps {run.steps[0]} to {run.steps[-1]}"
+    return f"step {run.steps[0]}" if run.steps else ""

@@ -1,54 +1,20 @@
-"""Figures for groups of rollouts, the 95% interval of a mean, and fixed samples."""
+"""The 95% interval of a mean, what it says of a difference, and fixed samples."""
 
 import math
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 from scipy.special import stdtrit
 
+from bioreward._runs.score.group_by import TIE
 from bioreward._task.diagnostics import FEWEST_CASES
-from bioreward._task.figures import Array
+from bioreward._task.figures import Array, FiguresOfSums, bootstrap_intervals
 
 Outcome: TypeAlias = Literal["better", "worse", "unclear", "too few examples", "failures decide"]
 
-TIE = 1e-12
-"""Rewards closer than this differ only by rounding."""
-SAMPLE_SIZE = 2000
-
-
-class GroupBy:
-    """Items gathered by key. Each method gives one value for each key, in the keys' order."""
-
-    def __init__(self, keys: Array) -> None:
-        self.keys, self.firsts, self.index, self.sizes = np.unique(keys, True, True, True)
-
-    def aggregate(self, values: Array, function: str) -> Array:
-        """`function` is one of Arrow's, such as "sum" or "max"."""
-        table = pa.table({"key": self.index, "value": values})
-        grouped = table.group_by("key", use_threads=False).aggregate([("value", function)])
-        result: Array = grouped.sort_by("key")[f"value_{function}"].to_numpy()
-        return result
-
-    def sums(self, values: Array) -> Array:
-        return self.aggregate(values.astype(float), "sum")
-
-    def means(self, values: Array) -> Array:
-        return self.aggregate(values.astype(float), "mean")
-
-    def are_constant(self, values: Array) -> Array:
-        return self.aggregate(values, "max") - self.aggregate(values, "min") <= TIE
-
-    def is_best(self, values: Array) -> Array:
-        """For each item, whether no other with its key is higher."""
-        is_best: Array = values >= self.aggregate(values, "max")[self.index] - TIE
-        return is_best
-
-    def first_best(self, values: Array) -> Array:
-        """The position of the first item with the highest value."""
-        positions = np.where(self.is_best(values), np.arange(len(values)), len(values))
-        return self.aggregate(positions, "min")
+RESAMPLES = 2000
+_SAMPLE_SIZE = 2000
 
 
 def mean_interval(
@@ -67,6 +33,11 @@ def mean_interval(
     error = math.sqrt(math.fsum((sums - mean * sizes) ** 2) * count / (count - 1)) / total
     margin = float(stdtrit(math.inf if is_normal else count - 1, 0.975)) * error
     return [mean - margin, mean + margin]
+
+
+def resampled(rows: Array, figures: FiguresOfSums) -> dict[str, list[float]]:
+    """Each figure's 95% interval, from a row for each example. One example gives none."""
+    return bootstrap_intervals(rows, figures, RESAMPLES if len(rows) > 1 else 0)
 
 
 def outcome_of(sums: Array, sizes: Array, good_sums: Array, good_sizes: Array) -> Outcome:
@@ -90,7 +61,7 @@ def sample_of(numbers: Array) -> Array:
     mixed = numbers.astype(np.uint64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
         mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
-    return np.sort(np.argsort(mixed, kind="stable")[:SAMPLE_SIZE])
+    return np.sort(np.argsort(mixed, kind="stable")[:_SAMPLE_SIZE])
 
 
 def with_interval(difference: float, interval: Sequence[float] | None) -> str:

@@ -1,7 +1,7 @@
 """The summary of a run, as `score --json` prints it."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import combinations
 from typing import Any, TypedDict, cast
 
@@ -9,18 +9,34 @@ import numpy as np
 
 from bioreward._native import STATUSES
 from bioreward._runs.analysis import judging
-from bioreward._runs.analysis.baselines import BaselineComparison, Baselines, compare_with, in_words
+from bioreward._runs.analysis.baselines import BaselineComparison, Baselines, in_words
+from bioreward._runs.analysis.examples import samples_of, statistic_of_samples
 from bioreward._runs.analysis.findings import findings, reward_without_failed
-from bioreward._runs.analysis.judging import Judged, Selection, steps_in_words, steps_of
+from bioreward._runs.analysis.judging import Judged, Selection, steps_in_words
 from bioreward._runs.analysis.recorded_rewards import recorded_reward
-from bioreward._runs.analysis.samples import ExampleSamples
-from bioreward._runs.analysis.statistics import TIE, GroupBy, mean_interval, sample_of
+from bioreward._runs.analysis.statistics import mean_interval, sample_of
+from bioreward._runs.score.group_by import TIE, GroupBy
 from bioreward._runs.score.table import NO_STEP, ScoredRun
 from bioreward._task.data import Part
 from bioreward._task.diagnostics import Finding
 from bioreward._task.example import Example
 from bioreward._task.figures import Array
 from bioreward._task.text_table import counted
+
+
+class RunFacts(TypedDict):
+    """What `score` says of its run, and `compare` of each of its runs."""
+
+    models: list[str]
+    count: int
+    skipped: int
+    failed: int
+    truncated: int
+    part: Part
+    judged: Judged
+    recorded_reward: float | None
+    best_baseline: BaselineComparison | None
+    findings: list[Finding]
 
 
 class ProfileSummary(TypedDict):
@@ -41,25 +57,15 @@ class StepSummary(TypedDict):
     label_shares: dict[str, float]
 
 
-class RunSummary(ProfileSummary):
+class RunSummary(RunFacts, ProfileSummary):
     """The manual explains each key. The task's figures add keys of their own."""
 
     environment: str
-    models: list[str]
     verdict: str
-    findings: list[Finding]
-    part: Part
-    judged: Judged
     settings: dict[str, Any]
-    recorded_reward: float | None
-    count: int
     examples: int
-    skipped: int
-    failed: int
-    truncated: int
     reward_without_failed: float | None
     baselines: dict[str, float]
-    best_baseline: BaselineComparison | None
     groups: int
     zero_variance: dict[str, float | None]
     metrics: dict[str, float]
@@ -73,83 +79,78 @@ class RunSummary(ProfileSummary):
 def summary_of(selection: Selection, training: Sequence[Example] | None) -> RunSummary:
     """Without `training` examples, the baselines learn from the run's own."""
     whole, run, judged = selection.whole, selection.in_part, selection.judged
-    groups, examples = GroupBy(run["group"]), GroupBy(run["example"])
+    known = training or list(whole.examples(sample_of(whole.by_example.keys)))
+    chosen = sample_of(judged.by_example.keys)
+    sample, sizes = list(judged.examples(chosen)), judged.by_example.sizes[chosen]
+    baselines = Baselines(run.grader, known, sample, whole.examples(), sizes)
+    best = baselines.against(judged, np.ones(len(judged)))
+
     # One prompt's rollouts are not independent, even at different steps.
-    clusters = examples if len(np.unique(run["step"])) > 1 else groups
+    clusters = run.by_example if len(np.unique(run["step"])) > 1 else run.by_group
     profiles = {
         name: ProfileSummary(
             reward=float(rewards.mean()),
             reward_interval=mean_interval(clusters.sums(rewards), clusters.sizes, is_normal=True),
-            zero_variance_share=_share(groups, groups.are_constant(rewards)),
+            zero_variance_share=_share_of_groups(run, run.by_group.are_constant(rewards)),
         )
         for name, rewards in run.columns("profile").items()
     }
-    sample, weights = _sample_of_examples(judged)
-    known = training or _sample_of_examples(whole)[0]
-    baselines, best, by_example = Baselines(run.grader, known, sample, weights), None, None
-    if baselines.best:
-        every = whole.examples(GroupBy(whole["example"]).firsts)
-        by_example = baselines.rewards(baselines.best, every)
-        own = GroupBy(judged["example"])
-        best = compare_with(baselines.best, by_example[own.keys], judged, own, np.ones(len(judged)))
-        baselines.means[baselines.best] = best["reward"]
-    train, held_out = (
-        _steps(whole.where((whole["step"] != NO_STEP) & (whole["is_eval"] == is_eval)), by_example)
-        for is_eval in (False, True)
-    )
+    train, held_out = (_steps(whole, is_eval, baselines) for is_eval in (False, True))
+    statuses = run["status"].tolist()
     summary: RunSummary = {
         "environment": run.grader.task.id,
-        "models": run.saved.models,
         "verdict": " ".join(filter(None, [_verdict(selection, best), baselines.caveat])),
-        "findings": findings(run, judged, sample, best),
-        "part": selection.part,
-        "judged": selection.summary(),
+        **facts_of(selection, run, sample, best),
         "settings": run.grader.settings(),
-        "recorded_reward": recorded_reward(run),
-        "count": len(run),
-        "examples": len(examples.keys),
-        "skipped": run.saved.skipped,
-        "failed": int(run["failed"].sum()),
-        "truncated": int(run["truncated"].sum()),
+        "examples": len(run.by_example),
         **profiles[run.grader.profile],
         "reward_without_failed": reward_without_failed(run),
-        "baselines": baselines.means,
-        "best_baseline": best,
-        "groups": int((groups.sizes > 1).sum()),
-        "zero_variance": _kinds_without_variance(run, groups),
+        "baselines": baselines.means | ({best["policy"]: best["reward"]} if best else {}),
+        "groups": int((run.by_group.sizes > 1).sum()),
+        "zero_variance": _kinds_without_variance(run),
         "metrics": {name: float(values.mean()) for name, values in run.columns("metric").items()},
-        "statuses": {name: int((run["status"] == n).sum()) for n, name in enumerate(STATUSES)},
+        "statuses": {name: statuses.count(name) for name in STATUSES},
         "profiles": profiles,
-        "different_best": _different_best(groups, run.columns("profile")),
+        "different_best": [_different_best(run, *pair) for pair in combinations(profiles, 2)],
         "steps": train or held_out,
         "eval_steps": held_out if train else [],
     }
-    sums = np.array([values.sum() for values in run.columns("addend").values()])
-    samples, across = ExampleSamples(run, run["example"]), {}
-    if statistic := samples.statistic():
-        across = statistic.figures(reduce(np.add, map(statistic.addends, samples)))
+    sums, across = np.array([values.sum() for values in run.columns("addend").values()]), {}
+    if statistic := statistic_of_samples(run):
+        across = statistic.figures(reduce(np.add, map(statistic.addends, samples_of(run))))
     figures = run.grader.figures.summary(sums, across, has_groups=clusters.sizes.max() > 1)
     return cast(RunSummary, {**summary, **figures})
 
 
-def _sample_of_examples(run: ScoredRun) -> tuple[list[Example], Array]:
-    """With the number of rollouts that each has."""
-    examples = GroupBy(run["example"])
-    chosen = sample_of(examples.keys)
-    return list(run.examples(examples.firsts[chosen])), examples.sizes[chosen]
+def facts_of(
+    selection: Selection, run: ScoredRun, sample: Sequence[Example], best: BaselineComparison | None
+) -> RunFacts:
+    return {
+        "models": run.saved.models,
+        "count": len(run),
+        "skipped": run.saved.skipped,
+        "failed": int(run["failed"].sum()),
+        "truncated": int(run["truncated"].sum()),
+        "part": selection.part,
+        "judged": selection.summary(),
+        "recorded_reward": recorded_reward(run),
+        "best_baseline": best,
+        "findings": findings(run, selection.judged, sample, best),
+    }
 
 
 def _verdict(selection: Selection, best: BaselineComparison | None) -> str:
-    whole, run, judged = selection.whole, selection.in_part, selection.summary()
-    opening = f"The mean reward is {judged['reward']:.3f}"
-    early = judging.first_quarter(run)
-    if early and steps_of(early)[-1] < judged["steps"][0]:
+    whole, run, judged = selection.whole, selection.in_part, selection.judged
+    opening = f"The mean reward is {judged['reward'].mean():.3f}"
+    if (early := judging.first_quarter(run)) and early.steps[-1] < judged.steps[0]:
         opening = (
             f"The mean reward went from {early['reward'].mean():.3f} at {steps_in_words(early)} to "
-            f"{judged['reward']:.3f} at {steps_in_words(selection.judged)}"
+            f"{judged['reward'].mean():.3f} at {steps_in_words(judged)}"
         )
-    sentences = [f"{opening}, which {in_words(best)}." if best else f"{opening}."]
-    sentences.append(f"That is on {counted(judged['examples'], 'example')}{selection.in_words()}.")
+    sentences = [
+        f"{opening}, which {in_words(best)}." if best else f"{opening}.",
+        f"That is on {counted(len(judged.by_example), 'example')}{selection.in_words()}.",
+    ]
     if others := whole.where(whole["is_eval"] != run["is_eval"][0]):
         name = "train" if selection.part == "eval" else "eval"
         ending = judging.last_quarter(others)["reward"].mean()
@@ -157,54 +158,48 @@ def _verdict(selection: Selection, best: BaselineComparison | None) -> str:
     return " ".join([*sentences, *sorted(whole.saved.recorded.caveats)])
 
 
-def _share(groups: GroupBy, is_marked: Array) -> float | None:
+def _share_of_groups(run: ScoredRun, is_marked: Array) -> float | None:
     """Of the groups of two or more."""
-    marks = is_marked[groups.sizes > 1]
+    marks = is_marked[run.by_group.sizes > 1]
     return float(marks.mean()) if len(marks) else None
 
 
-def _kinds_without_variance(run: ScoredRun, groups: GroupBy) -> dict[str, float | None]:
+def _kinds_without_variance(run: ScoredRun) -> dict[str, float | None]:
     """Right is full marks and wrong is none, with the credit for format left aside."""
-    is_flat = groups.are_constant(run["reward"])
-    earned = groups.means(run["reward"] - run.format_credit())
-    weights, format_metric = run.grader.weights, run.grader.task.format_metric
-    full_marks = sum(max(weights[name], 0) for name in weights if name != format_metric)
+    is_flat = run.by_group.are_constant(run["reward"])
+    earned = run.by_group.means(run["reward"] - run["format_credit"])
     is_wrong = earned <= TIE
-    is_right = ~is_wrong & (earned >= full_marks - TIE)
-    kinds = {"all_right": is_right, "all_wrong": is_wrong, "other": ~is_right & ~is_wrong}
-    return {name: _share(groups, is_flat & is_kind) for name, is_kind in kinds.items()}
-
-
-def _different_best(groups: GroupBy, rewards: dict[str, Array]) -> list[dict[str, Any]]:
-    def share(a: str, b: str) -> float | None:
-        under_both = groups.is_best(rewards[a]) & groups.is_best(rewards[b])
-        return _share(groups, groups.sums(under_both) == 0)
-
-    return [{"profiles": [a, b], "share": share(a, b)} for a, b in combinations(rewards, 2)]
-
-
-def _steps(run: ScoredRun, baseline: "Array | None") -> list[StepSummary]:
-    """`baseline` has the best baseline's reward for each example."""
-    steps, task = GroupBy(run["step"]), run.grader.task
-    metrics = {name: steps.means(values).tolist() for name, values in run.columns("metric").items()}
-    rewards, cut, lengths = (
-        steps.means(run[n]).tolist() for n in ("reward", "truncated", "reply_length")
+    is_right = ~is_wrong & (
+        earned >= run.grader.full_marks - max(run.grader.format_weight, 0) - TIE
     )
-    formats = metrics.get(task.format_metric or "") or steps.means(run["status"] == 0).tolist()
-    earned = None if baseline is None else steps.means(baseline[run["example"]]).tolist()
+    kinds = {"all_right": is_right, "all_wrong": is_wrong, "other": ~is_right & ~is_wrong}
+    return {name: _share_of_groups(run, is_flat & is_kind) for name, is_kind in kinds.items()}
+
+
+def _different_best(run: ScoredRun, *profiles: str) -> dict[str, Any]:
+    under_a, under_b = (run.by_group.is_best(run[f"profile.{name}"]) for name in profiles)
+    share = _share_of_groups(run, run.by_group.sums(under_a & under_b) == 0)
+    return {"profiles": list(profiles), "share": share}
+
+
+def _steps(whole: ScoredRun, is_eval: bool, baselines: Baselines) -> list[StepSummary]:
+    run = whole.where((whole["step"] != NO_STEP) & (whole["is_eval"] == is_eval))
+    steps, labels = GroupBy(run["step"]), run.grader.task.presentation.label_metrics
+    means = cache(lambda column: steps.means(run[column]).tolist())
+    earned = baselines.best and steps.means(baselines.best_rewards[run["example"]]).tolist()
     return [
         {
             "step": step,
             "count": int(steps.sizes[i]),
-            "reward": rewards[i],
+            "reward": means("reward")[i],
             "baseline": earned[i] if earned else None,
             "parts": {
-                name: weight * metrics[name][i] for name, weight in run.grader.weights.items()
+                n: weight * means(f"metric.{n}")[i] for n, weight in run.grader.weights.items()
             },
-            "format_share": formats[i],
-            "truncated_share": cut[i],
-            "reply_length": lengths[i],
-            "label_shares": {n: metrics[m][i] for n, m in task.presentation.label_metrics.items()},
+            "format_share": means("format")[i],
+            "truncated_share": means("truncated")[i],
+            "reply_length": means("reply_length")[i],
+            "label_shares": {label: means(f"metric.{name}")[i] for label, name in labels.items()},
         }
-        for i, step in enumerate(steps.keys.tolist())
+        for i, step in enumerate(run.steps)
     ]

@@ -46,21 +46,21 @@ class Rollout(NamedTuple):
     row: int
     """Its place in the input, from 1. Broken rows count, so skipping them moves nothing."""
     reply: str
-    id: str | None
-    group: str | None
+    id: str | None = None
+    group: str | None = None
     """Shared by the rollouts of one prompt; None if the file does not say."""
-    example: str | None
+    example: str | None = None
     """Like `group`, but the example's own ID where it has one, which holds from run to run."""
-    step: int | None
-    part: Part | None
+    step: int | None = None
+    part: Part | None = None
     """Whether a trainer made it to learn from or to evaluate; None if the file does not say."""
-    model: str | None
-    failed: bool
+    model: str | None = None
+    failed: bool = False
     """Whether the run recorded an error or a timeout for it."""
-    hit_limit: bool
+    hit_limit: bool = False
     """Whether the run recorded that the token limit ended it."""
-    follows_reasoning: bool
-    recorded_reward: float
+    follows_reasoning: bool = False
+    recorded_reward: float = math.nan
     """What the run itself gave it; NaN if the file does not say."""
 
     def as_scored(self) -> Reply:

@@ -4,13 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from textwrap import shorten
 from typing import Any
 
-from bioreward._runs.analysis.comparison import (
-    RESAMPLES,
-    Comparison,
-    ComparisonSummary,
-    SideSummary,
-)
-from bioreward._runs.analysis.statistics import signed
+from bioreward._runs.analysis.comparison import Comparison, ComparisonSummary, SideSummary
+from bioreward._runs.analysis.statistics import RESAMPLES, signed
 from bioreward._runs.report.run_tables import named_models
 from bioreward._task.text_table import TextTable, counted
 

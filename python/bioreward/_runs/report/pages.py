@@ -33,7 +33,6 @@ def run_page(run: ScoredRun, summary: RunSummary) -> str:
     ranked = tables.beside_baselines(
         {tables.THIS_RUN: summary["judged"]["reward"]}, summary["baselines"]
     )
-    full_marks = sum(weight for weight in grader.weights.values() if weight > 0)
     return _render(
         "run.html.jinja",
         grader,
@@ -49,7 +48,7 @@ def run_page(run: ScoredRun, summary: RunSummary) -> str:
                 if tables.step_series(summary)
                 else "Rollouts by reward",
                 run["reward"],
-                (0, full_marks),
+                (0, grader.full_marks),
             ),
         ],
         tables=[*tables.step_tables(summary), *tables.detail_tables(summary, grader.figures)],
@@ -102,8 +101,11 @@ def _section(comparison: Comparison, grader: Grader) -> dict[str, Any]:
         ],
         "tables": list(comparison_tables.difference_tables(comparison)),
         "moved": {
-            name: {"prompt": prompt, "sides": {"A": _shown(a, grader), label: _shown(b, grader)}}
-            for name, (prompt, a, b) in comparison.moved.items()
+            name: {
+                "prompt": example.user_prompt,
+                "sides": {"A": _shown(a, grader), label: _shown(b, grader)},
+            }
+            for name, (example, a, b) in comparison.moved.items()
         },
     }
 

@@ -1,23 +1,24 @@
-"""A run as one Arrow table, with a row of numbers for each rollout."""
+"""A run as one Arrow table, with a row for each rollout and none of its text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from bioreward._io.progress import progress
-from bioreward._native import STATUSES
 from bioreward._runs.read.reader import SavedRun
 from bioreward._runs.read.rollout import Rollout
 from bioreward._runs.score.grader import Grader
+from bioreward._runs.score.group_by import GroupBy
 from bioreward._task.example import Example
 from bioreward._task.figures import Array
 
 NO_STEP = np.iinfo(np.int64).min
 _WITH_ANSWER = ("ok", "loose_format", "no_terms")
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -32,32 +33,45 @@ class ScoredRun:
         return len(self.table)
 
     def __getitem__(self, column: str) -> Array:
-        values: Array = self.table[column].to_numpy()
-        return values
+        return np.asarray(self.table[column])
 
     def where(self, is_kept: Array) -> Self:
         return self if is_kept.all() else replace(self, table=self.table.filter(is_kept))
+
+    def with_column(self, name: str, values: Array) -> Self:
+        return replace(self, table=self.table.drop_columns(name).append_column(name, [values]))
 
     def columns(self, kind: str) -> dict[str, Array]:
         """Those of one kind, which is "profile", "metric" or "addend", by their own names."""
         names = [name for name in self.table.column_names if name.startswith(f"{kind}.")]
         return {name.removeprefix(f"{kind}."): self[name] for name in names}
 
-    def format_credit(self) -> Array:
-        """The part of each reward that is paid for format alone."""
-        name, weights = self.grader.task.format_metric, self.grader.weights
-        return weights[name] * self[f"metric.{name}"] if name in weights else np.zeros(len(self))
+    @cached_property
+    def steps(self) -> list[int]:
+        return [step for step in np.unique(self["step"]).tolist() if step != NO_STEP]
 
-    def rollouts(self, indexes: Array) -> Iterator[Rollout]:
+    @cached_property
+    def by_group(self) -> GroupBy:
+        return GroupBy(self["group"])
+
+    @cached_property
+    def by_example(self) -> GroupBy:
+        return GroupBy(self["example"])
+
+    def example_means(self, column: str) -> Array:
+        return self.by_example.means(self[column])
+
+    def rollouts(self, indexes: "Array | slice") -> Iterator[Rollout]:
         """The text of some of the table's rows."""
         return map(self.saved.rollouts.__getitem__, self["position"][indexes].tolist())
 
-    def examples(self, indexes: Array) -> Iterator[Example]:
-        return map(Rollout.as_example, self.rollouts(indexes))
-
-    def batches(self, indexes: "Array | slice" = slice(None)) -> Iterator[list[Rollout]]:
+    def batches(self, indexes: "Array | slice" = _ALL) -> Iterator[list[Rollout]]:
         """The same, in lists that are small enough for memory."""
         return self.saved.rollouts.batches(self["position"][indexes].tolist())
+
+    def examples(self, indexes: "Array | slice" = _ALL) -> Iterator[Example]:
+        """Some of those in `by_example`, each as its first rollout saved it."""
+        return map(Rollout.as_example, self.rollouts(self.by_example.firsts[indexes]))
 
 
 def score(saved: SavedRun, grader: Grader) -> ScoredRun:
@@ -68,11 +82,11 @@ def score(saved: SavedRun, grader: Grader) -> ScoredRun:
             tables.append(pa.table(_scored(batch, grader)))
             advance(len(batch))
     table = pa.concat_tables(tables).append_column("position", [np.arange(count)])
+    run = ScoredRun(saved, grader, table)
     # Hashes differ from process to process, and the order in which they first appear does not.
     for name in ("example", "group"):
-        numbers = pc.dictionary_encode(table[name].combine_chunks()).indices
-        table = table.drop_columns(name).append_column(name, numbers)
-    return ScoredRun(saved, grader, table)
+        run = run.with_column(name, table[name].combine_chunks().dictionary_encode().indices)
+    return run
 
 
 def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
@@ -90,6 +104,7 @@ def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
     _, *others = grader.scorers.values()
     rewards = [scores.rewards, *(each.score_batch(replies, golds).rewards for each in others)]
     addends = grader.figures.addends(replies, golds, metrics)
+    formats = metrics.get(grader.task.format_metric or "", 1.0 * (statuses == "ok"))
     return {
         "row": [each.row for each in batch],
         # With gold in the key, runs that were joined end to end do not share groups by number.
@@ -101,7 +116,9 @@ def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
         "has_part": [each.part is not None for each in batch],
         "recorded_reward": [each.recorded_reward for each in batch],
         "reward": scores.rewards,
-        "status": [STATUSES.index(status) for status in scores.statuses],
+        "status": scores.statuses,
+        "format": formats,
+        "format_credit": grader.format_weight * formats,
         "failed": failed,
         "truncated": is_cut & ~failed,
         "answered": np.isin(statuses, _WITH_ANSWER),

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from bioreward._io.table_file import Columns, Types
-from bioreward._native import STATUSES
 from bioreward._runs.analysis.examples import example_figures
 from bioreward._runs.read.formats.scored_file import FORMAT_COLUMN, STORED_FORMAT
 from bioreward._runs.read.messages import saved_prompt
@@ -32,7 +31,7 @@ def rollout_batches(run: ScoredRun) -> Iterator[Columns]:
             "id": [each.id for each in batch],
             "group": [each.group for each in batch],
             "reward": scores["reward"].to_pylist(),
-            "status": [STATUSES[number] for number in scores["status"].to_pylist()],
+            "status": scores["status"].to_pylist(),
             **{f"reward_{name}": scores[f"profile.{name}"].to_pylist() for name in profiles},
             **{n: scores[f"metric.{n}"].to_pylist() for n in run.grader.scorer.metric_names},
             "completion": [each.reply for each in batch],
@@ -51,20 +50,16 @@ def rollout_batches(run: ScoredRun) -> Iterator[Columns]:
 
 
 def example_batches(run: ScoredRun) -> Iterator[Columns]:
-    figures, own = example_figures(run), slice(0, 0)
-    best_rewards, has_both_parts = run["reward"][figures.best], len(set(run["is_eval"])) > 1
-    for batch in run.batches(figures.best):
+    (best, figures), own = example_figures(run), slice(0, 0)
+    has_both_parts = len(set(run["is_eval"])) > 1
+    for batch in run.batches(best):
         own = slice(own.stop, own.stop + len(batch))
         yield {
             "example": [each.example for each in batch],
             "id": [each.id for each in batch],
             "prompt": [saved_prompt(each.prompt) or None for each in batch],
             "answer": [each.gold for each in batch],
-            "count": figures.rollouts[own].tolist(),
-            "failed": figures.failed[own].tolist(),
-            "mean": figures.mean[own].tolist(),
-            "spread": figures.spread[own].tolist(),
-            "best_reward": best_rewards[own].tolist(),
+            **{name: values[own].tolist() for name, values in figures.items()},
             "best_completion": [each.reply for each in batch],
             "info": [each.info or None for each in batch],
             **({"part": [each.part or "train" for each in batch]} if has_both_parts else {}),

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from bioreward._io.log import logger
-from bioreward._runs.analysis.judging import steps_in_words, steps_of
-from bioreward._runs.analysis.samples import ExampleSamples
-from bioreward._runs.analysis.statistics import GroupBy
+from bioreward._runs.analysis.examples import samples_of
+from bioreward._runs.analysis.judging import steps_in_words
+from bioreward._runs.score.group_by import GroupBy
 from bioreward._runs.score.table import ScoredRun
 from bioreward._task.figures import Samples
 
@@ -16,9 +16,9 @@ def submitted(run: ScoredRun, *, votes: bool) -> Iterable[Samples]:
     if (unnamed := run["id"] == hash(None)).any():
         row = run["row"][unnamed][0]
         raise ValueError(f"a submission needs an `id` in every row; row {row} has none")
-    if len(steps_of(run)) > 1:
+    if len(run.steps) > 1:
         logger.warning("the submission draws on %s; --step chooses one", steps_in_words(run))
-    return ExampleSamples(run, run["example"]) if votes else _first_of_each(run)
+    return samples_of(run) if votes else _first_of_each(run)
 
 
 def _first_of_each(run: ScoredRun) -> Iterator[Samples]:
