@@ -10,7 +10,7 @@ from pathlib import Path
 from bioreward._io import notes
 from bioreward._io.limits import MAX_BLANK_LINES, MAX_ROW_BYTES, over
 
-BLOCK_BYTES = 1 << 19
+BLOCK_BYTES = 1 << 16
 BOM = "\ufeff"
 """Files that were joined end to end keep their byte order marks."""
 

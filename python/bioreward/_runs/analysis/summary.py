@@ -126,7 +126,7 @@ def facts_of(
     selection: Selection, run: ScoredRun, sample: Sequence[Example], best: BaselineComparison | None
 ) -> RunFacts:
     return {
-        "models": run.saved.models,
+        "models": list(run.saved.recorded.models),
         "count": len(run),
         "skipped": run.saved.skipped,
         "failed": int(run["failed"].sum()),

@@ -20,11 +20,15 @@ def name_in(cell: Any) -> str | None:
     return None if not text or text in PLACEHOLDERS else text
 
 
+def word_in(cell: Any) -> str:
+    return cell.strip().lower() if isinstance(cell, str) else ""
+
+
 def flag_in(cell: Any) -> bool:
     if not cell:
         return False
     if isinstance(cell, str):
-        return cell.strip().lower() not in _FALSE
+        return word_in(cell) not in _FALSE
     if isinstance(cell, dict):
         # Parquet gives a struct of nulls where other rows have an error.
         return any(value is not None for value in cell.values())

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from bioreward._io.literals import parse_literal
-from bioreward._io.records import RequiredColumns, Row, column_name
+from bioreward._io.records import Record, Records, RequiredColumns, Row, column_name
+from bioreward._registry import TASKS
 from bioreward._runs.read.formats import FORMATS
 from bioreward._runs.read.formats.base import Format
 from bioreward._runs.read.rollout import OWN_ID, VERBATIM
@@ -18,6 +19,11 @@ NAMES = (
     *("error", "finish_reason", "model", "environment"),
 )
 """The columns that `--column` can name."""
+_REQUIRED = RequiredColumns(
+    [("completion",), ("answer",)],
+    hint=": say where it is with --column NAME=PATH, as in --column completion=choices.0.text, "
+    "or join gold by ID with --gold FILE",
+)
 
 
 class _Expected(RequiredColumns):
@@ -28,13 +34,14 @@ class _Expected(RequiredColumns):
 
 
 class ColumnFinder:
-    def __init__(self, tasks: Collection[AnyTask], paths: Mapping[str, str]) -> None:
+    def __init__(self, task: AnyTask | None, paths: Mapping[str, str]) -> None:
         """`paths` is what `--column` gave."""
         for name, path in paths.items():
             if name not in NAMES or not path:
                 raise UsageError(f"--column takes NAME=PATH, with NAME one of {', '.join(NAMES)}")
-        self._paths = {name: path.split(".") for name, path in paths.items()}
-        self._files = {t.files: {*t.files.reply_columns, *t.files.gold_columns} for t in tasks}
+        self._paths = paths
+        files = [each.files for each in ([task] if task else TASKS.values())]
+        self._files = {each: {*each.reply_columns, *each.gold_columns} for each in files}
 
     def expected(self, *, with_gold: bool) -> RequiredColumns:
         groups = {
@@ -46,26 +53,46 @@ class ColumnFinder:
             "answer": ("answer", "gts", *(c for f in self._files for c in f.gold_columns)),
         }
         for name, path in self._paths.items():
-            groups[name] = (column_name(path[0]), column_name(".".join(path)))
+            groups[name] = (column_name(path.partition(".")[0]), column_name(path))
         return _Expected([groups["completion"], *[groups["answer"]] * with_gold])
 
-    def rollouts_in(self, row: Row) -> list[Row]:
-        chosen = {name: _follow(row, path, name) for name, path in self._paths.items()}
+    def in_our_columns(self, records: Records, defaults: Row) -> Records:
+        """A record for each rollout, of which a saved row may hold several."""
+        for record in records:
+            if isinstance(record, ValueError):
+                yield record
+                continue
+            try:
+                for row in self._rollouts_in(record.cells):
+                    row |= {name: cell for name, cell in defaults.items() if row.get(name) is None}
+                    yield Record(record.source, record.place, row)
+            except (ValueError, TypeError) as error:
+                yield record.error(error)
+
+    def _rollouts_in(self, row: Row) -> list[Row]:
+        chosen = {name: _follow(row, path.split("."), name) for name, path in self._paths.items()}
         if "id" in chosen:
             chosen[OWN_ID] = chosen["id"]
         if "completion" in chosen:
             chosen[VERBATIM] = False
             # The user has said where the reply is, so any traces are not ours to read.
             row = {name: cell for name, cell in row.items() if name not in ("traces", "nodes")}
-        return [each | chosen for each in self._by_format(row)]
-
-    def _by_format(self, row: Row) -> list[Row]:
         if found := _format_with(*row):
-            return found.in_our_columns(row)
+            return [each | chosen for each in found.in_our_columns(row)]
         for files, columns in self._files.items():
             if not columns.isdisjoint(row):
                 row = files.in_our_columns(row)
-        return [row]
+        return [row | chosen]
+
+
+def check_columns(row: Row) -> None:
+    if "completion" not in row or "answer" not in row:
+        _REQUIRED.check("the row", row)
+    if isinstance(row["answer"], list) and isinstance(row["completion"], list):
+        raise ValueError(
+            "the row holds several rollouts, as its completion and its answer are both lists: "
+            "save each rollout as a row of its own"
+        )
 
 
 @lru_cache(maxsize=64)  # The rows of a file repeat their columns.

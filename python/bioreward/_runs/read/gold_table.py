@@ -23,14 +23,13 @@ class GoldTable:
         """`options` are the scorer's, since a task may need its ontology to read gold."""
         self.path = path
         self._rows: dict[str, Row] = {}
-        tasks = [task] if task else TASKS.values()
-        columns, detector = ColumnFinder(tasks, {}), TaskDetector(task)
-        for record in _gold_records(path, tasks, options):
+        records = _gold_records(path, [task] if task else TASKS.values(), options)
+        detector = TaskDetector(task)
+        for record in all_or_raise(ColumnFinder(task, {}).in_our_columns(iter(records), {})):
             try:
-                for row in columns.rollouts_in(record.cells):
-                    RequiredColumns([("answer",)]).check("the row", row)
-                    if owner := detector.task_of(row):
-                        self._add(row, owner)
+                RequiredColumns([("answer",)]).check("the row", record.cells)
+                if owner := detector.task_of(record.cells):
+                    self._add(record.cells, owner)
             except (ValueError, TypeError) as error:
                 raise record.error(error) from None
         if not (self._rows and detector.task):

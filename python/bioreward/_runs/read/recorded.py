@@ -11,6 +11,7 @@ from bioreward._task.task import AnyTask
 
 @dataclass
 class Recorded:
+    models: dict[str, None] = field(default_factory=dict)
     settings: list[Row] = field(default_factory=list)
     """Each distinct set of scoring options."""
     other_rewards: set[str] = field(default_factory=set)
@@ -19,6 +20,8 @@ class Recorded:
     _last: tuple[Any, ...] = ()
 
     def add(self, row: Row, rollout: Rollout, task: AnyTask) -> None:
+        if rollout.model:
+            self.models[rollout.model] = None
         if rollout.part is None and CAVEAT in row:
             self.caveats.add(str(row[CAVEAT]))
         if (cells := (row.get(WEIGHTS), row.get(SETTINGS), rollout.info)) == self._last:

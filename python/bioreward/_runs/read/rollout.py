@@ -2,12 +2,11 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from bioreward._io.records import Row
-from bioreward._runs.read.cells import flag_in, info_in, name_in, number_in, step_in
+from bioreward._runs.read.cells import flag_in, info_in, name_in, number_in, step_in, word_in
 from bioreward._runs.read.messages import saved_prompt, saved_reply, user_text
 from bioreward._task.data import Part
 from bioreward._task.example import Example
@@ -27,16 +26,6 @@ CAVEAT = "bioreward_caveat"
 _PARTS: dict[str, Part] = {"train": "train", "training": "train"}
 _PARTS |= dict.fromkeys(["eval", "evaluation", "val", "validation", "test"], "eval")
 _TOKEN_LIMIT = ("length", "max_tokens", "max_output_tokens")
-_READERS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(["group", "example_id", "doc_id", "model"], name_in),
-    **dict.fromkeys(["error", "failed", "is_timeout", "is_truncated"], flag_in),
-    "follows_reasoning": flag_in,
-    "finish_reason": lambda cell: str(cell).strip().lower() in _TOKEN_LIMIT,
-    "part": lambda cell: _PARTS.get(str(cell).strip().lower()),
-    "info": info_in,
-    "reward": number_in,
-}
-"""How each optional column is read. Most rows have few of them."""
 
 
 class Rollout(NamedTuple):
@@ -86,11 +75,10 @@ def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Roll
     reply, follows_reasoning = cells["completion"], False
     if not (cells.get(VERBATIM) and isinstance(reply, str)):
         reply, follows_reasoning = saved_reply(reply, warnings)
-    read = {name: _READERS[name](cells[name]) for name in _READERS.keys() & cells}.get
-    own_id, plain_id = ids_in(cells, task)
-    group = read("group") or read("example_id") or read("doc_id")
+    (own_id, plain_id), cell = ids_in(cells, task), cells.get
+    group = _first_name(cell("group"), cell("example_id"), cell("doc_id"))
     # A plain `id` may name the rollout and not its prompt, so it is the last resort.
-    group = group or own_id or _digest(cells.get("prompt")) or plain_id
+    group = group or own_id or _digest(cell("prompt")) or plain_id
     return Rollout(
         row=row,
         reply=reply,
@@ -98,27 +86,27 @@ def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Roll
         id=own_id or plain_id,
         group=group,
         example=own_id or group,
-        step=step_in(cells.get("step"), warnings),
-        part=read("part"),
-        prompt=cells.get("prompt"),
-        info=read("info", {}),
-        model=read("model"),
-        failed=read("error") or read("failed") or read("is_timeout", False),
-        hit_limit=read("finish_reason") or read("is_truncated", False),
-        follows_reasoning=follows_reasoning or read("follows_reasoning", False),
-        recorded_reward=read("reward", math.nan),
+        step=step_in(cell("step"), warnings),
+        part=_PARTS.get(word_in(cell("part"))),
+        prompt=cell("prompt"),
+        info=info_in(cell("info")),
+        model=name_in(cell("model")),
+        failed=flag_in(cell("error")) or flag_in(cell("failed")) or flag_in(cell("is_timeout")),
+        hit_limit=word_in(cell("finish_reason")) in _TOKEN_LIMIT or flag_in(cell("is_truncated")),
+        follows_reasoning=follows_reasoning or flag_in(cell("follows_reasoning")),
+        recorded_reward=number_in(cell("reward")),
     )
 
 
 def ids_in(cells: Row, task: AnyTask) -> tuple[str | None, str | None]:
     """The ID that is known to name the example, and the plain `id`."""
     files, in_info = task.files, info_in(cells.get("info")).get("id")
-    own = _first_name([cells.get(OWN_ID), in_info, *map(cells.get, files.id_columns)])
+    own = _first_name(cells.get(OWN_ID), in_info, *map(cells.get, files.id_columns))
     plain = name_in(cells.get("id"))
     return own and files.plain_id(own), plain and files.plain_id(plain)
 
 
-def _first_name(cells: Iterable[Any]) -> str | None:
+def _first_name(*cells: Any) -> str | None:
     return next(filter(None, map(name_in, cells)), None)
 
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 from bioreward._runs.read.rollout import Rollout
 
 _EXAMPLE_FIELDS = Rollout._fields.index("row")
-_IN_MEMORY_BYTES = 64 << 20
+_IN_MEMORY_BYTES = 8 << 20
 _BATCH_ROLLOUTS = 2048
 _BATCH_BYTES = 16 << 20
 
