@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import bioreward
-from bioreward._runs.read import reader, store
+from bioreward._runs.read import gold_table, reader, store
 from rollouts import go_run, label_row, skilled
 from support import write_jsonl
 
@@ -72,4 +72,15 @@ def test_a_file_is_read_once(cli, monkeypatch, memory):
     path = write_jsonl("run.jsonl", [label_row("no", id=n) for n in range(9)])
     outputs = {"output": "a.csv", "by_example": "b.csv", "report": "c.html", "submission": "d"}
     assert len(bioreward.score_run(path, **outputs).to_pandas()) == 9
+    assert opened == [1]
+
+
+def test_gold_is_read_once_for_all_runs(cli, monkeypatch):
+    opened, read = [], gold_table._gold_records
+    monkeypatch.setattr(
+        gold_table, "_gold_records", lambda *given: opened.append(1) or read(*given)
+    )
+    gold = write_jsonl("gold.jsonl", [{"id": n, "answer": "no"} for n in range(9)])
+    runs = [write_jsonl(f"{r}.jsonl", [label_row("no", id=n) for n in range(9)]) for r in "ab"]
+    assert bioreward.compare_runs(*runs, gold=gold).summary["b"]["reward"] == 1.2
     assert opened == [1]

@@ -347,6 +347,13 @@ def episode(reply, *, step=None, kind="train", **trace):
 RIGHT, WRONG = {"content": "<answer>no</answer>"}, {"content": "<answer>yes</answer>"}
 
 
+def test_bad_gold_in_one_trace_costs_no_other_of_its_episode(cli):
+    [trace], broken = episode(RIGHT)["traces"], {"task": {"data": {"answer": "perhaps"}}}
+    path = write_jsonl("run.jsonl", [episode(RIGHT) | {"traces": [trace, trace | broken, trace]}])
+    summary, rows = scored(cli, path, "--skip-bad")
+    assert (summary["skipped"], [row["row"] for row in rows]) == (1, [1, 3])
+
+
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_scored_file_keeps_what_the_run_recorded(cli, suffix):
     retried = [{"finish_reason": "stop", "model": "m"}, {"finish_reason": "length", "model": "m"}]

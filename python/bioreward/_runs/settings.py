@@ -11,7 +11,7 @@ from bioreward._runs.analysis.judging import StepChoice
 from bioreward._runs.read.gold_table import GoldTable
 from bioreward._runs.read.reader import RunReader
 from bioreward._runs.score.grader import Grader
-from bioreward._task.choice import ScoringChoice, as_flags
+from bioreward._task.choice import ScoringChoice, as_flags, flag_of
 from bioreward._task.data import PARTS, Part
 from bioreward._task.options import StrPath, UsageError, check_choice
 from bioreward._task.task import AnyTask
@@ -40,42 +40,27 @@ class Settings:
         options = {name: value for name, value in options.items() if value is not None}
         self._choice = ScoringChoice.of(options.pop("reward_profile", profile), **options)
         self._task = None if environment is None else task_named(environment)
-        self._gold = None if gold is None else Path(gold).expanduser()
         if part is not None:
             check_choice("part", part, PARTS)
         self._columns, self.part, self.steps = _columns(column), part, _steps(step)
         self.free_text, self.skip_bad, self.baseline_data = free_text, skip_bad, baseline_data
+        self._gold = (
+            GoldTable(Path(gold).expanduser(), self._task, self._choice.options) if gold else None
+        )
 
     def reader(self, paths: Sequence[StrPath]) -> RunReader:
         if not paths:
             raise ValueError("name at least one file or folder of rollouts")
-        gold = GoldTable(self._gold, self._task, self._choice.options) if self._gold else None
-        return RunReader([Path(p).expanduser() for p in paths], self._task, self._columns, gold)
+        files = [Path(path).expanduser() for path in paths]
+        return RunReader(files, self._task, self._columns, self._gold)
 
     def grader(self, task: AnyTask, recorded: Sequence[Row]) -> Grader:
         """What the runs recorded is the default, and a flag always wins."""
-        flags, own = self._choice, [_with_named_reward(task, each) for each in recorded]
-        has_reward = flags.profiles or "reward_weights" in flags.options
-        options = dict(flags.options)
-        for name in {name for each in own for name in each} - options.keys():
-            values = [each[name] for each in own if each.get(name) is not None]
-            flag = (
-                "--profile or --reward-weights"
-                if name == "reward"
-                else f"--{name.replace('_', '-')}"
-            )
-            if not values or (name == "reward" and has_reward):
-                continue
-            for other in (value for value in values if value != values[0]):
-                raise ValueError(
-                    f"the rollouts recorded different settings, {name} {values[0]} and {other}: "
-                    f"choose one with {flag}"
-                )
-            if not task.scoring_type.is_at_hand(name, values[0]):
-                raise ValueError(
-                    f"the run recorded {name}={values[0]!r}, which is not at hand: pass {flag}"
-                )
-            options |= values[0] if name == "reward" else {name: values[0]}
+        flags = self._choice
+        given = {*flags.options}
+        if flags.profiles or "reward_weights" in given:
+            given.add("reward")
+        options = {**_agreed(task, recorded, given), **flags.options}
         choice = ScoringChoice.of(options.pop("reward_profile", flags.profiles), **options)
         try:
             return Grader(task, choice, free_text=self.free_text)
@@ -85,6 +70,26 @@ class Settings:
             cause = re.sub(r"\b(ontology|ia)=", r"--\1", str(error))
             listed = as_flags({n: options[n] for n in options if n not in flags.options})
             raise ValueError(f"the run recorded {listed}, and {cause}") from None
+
+
+def _agreed(task: AnyTask, recorded: Sequence[Row], given: set[str]) -> Row:
+    """The recorded options that no flag replaces. Each must have one value, and be at hand."""
+    agreed: Row = {}
+    for settings in recorded:
+        for name, value in _with_named_reward(task, settings).items():
+            if value is None or name in given:
+                continue
+            flag = "--profile or --reward-weights" if name == "reward" else flag_of(name)
+            if agreed.setdefault(name, value) != value:
+                raise ValueError(
+                    f"the rollouts recorded different settings, {name} {agreed[name]} and {value}: "
+                    f"choose one with {flag}"
+                )
+            if not task.scoring_type.is_at_hand(name, value):
+                raise ValueError(
+                    f"the run recorded {name}={value!r}, which is not at hand: pass {flag}"
+                )
+    return {**agreed.pop("reward", {}), **agreed}
 
 
 def _with_named_reward(task: AnyTask, settings: Row) -> Row:

@@ -22,7 +22,7 @@ class ScoringChoice:
         """By profile name. Weights of the user's own come first, as "custom"."""
         for name in self.options:
             if name not in task.scoring_type.model_fields:
-                raise ValueError(f"--{name.replace('_', '-')} does not apply to {task.id}")
+                raise ValueError(f"{flag_of(name)} does not apply to {task.id}")
         if self.profiles and not task.profiles:
             raise ValueError(f"--profile does not apply to {task.id}")
         variants: dict[str, dict[str, Any]] = {}
@@ -36,10 +36,14 @@ class ScoringChoice:
         }
 
 
+def flag_of(keyword: str) -> str:
+    return f"--{keyword.replace('_', '-')}"
+
+
 def as_flags(settings: Mapping[str, Any]) -> str:
     """Those that are set."""
     return " ".join(
-        f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}")
+        flag_of(name) + ("" if value is True else f" {value}")
         for name, value in settings.items()
         if value
     )

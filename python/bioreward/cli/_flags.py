@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
+from bioreward._task.choice import flag_of
 from bioreward._task.data import PARTS
 from bioreward._task.options import NAMES_AN_INPUT, Options
 
@@ -97,7 +98,7 @@ def flags_of(options: type[Options]) -> dict[str, click.Option]:
 
 
 def _flag(name: str, field: FieldInfo) -> click.Option:
-    flag = f"--{name.replace('_', '-')}"
+    flag = flag_of(name)
     kind = str if NAMES_AN_INPUT in field.metadata else _without_none(field.annotation)
     settings: dict[str, Any] = {"help": field.description}
     if field.default not in (None, ()):

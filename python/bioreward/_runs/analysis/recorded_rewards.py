@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bioreward._runs.score.table import ScoredRun
+from bioreward._task.choice import flag_of
 from bioreward._task.diagnostics import Finding, finding
 
 _ROUNDING = 1e-4
@@ -39,19 +40,18 @@ def differs_from_run(run: ScoredRun) -> Iterator[Finding]:
         return np.allclose(rewards, [each.recorded_reward for each in rollouts], 0, _ROUNDING)
 
     # Flags may ask for another reward on purpose. What matters is the run's own.
-    usual = {"reward_weights": None} | (
-        {"reward_profile": task.profiles[0]} if task.profiles else {}
-    )
+    usual: dict[str, Any] = {"reward_weights": None}
+    if task.profiles:
+        usual["reward_profile"] = task.profiles[0]
     for recorded in run.saved.recorded.settings or [{}]:
         usable = {n: v for n, v in recorded.items() if task.scoring_type.is_at_hand(n, v)}
         if is_reproduced(**usual | usable):
             return
 
-    switches = {name: value for name, value in options.items() if isinstance(value, bool)}
-    guesses = {f"--profile {name}": usual | {"reward_profile": name} for name in task.profiles} | {
-        f"--{'no-' * is_on}{name.replace('_', '-')}": {name: not is_on}
-        for name, is_on in switches.items()
-    }
+    guesses = {f"--profile {name}": usual | {"reward_profile": name} for name in task.profiles}
+    for name, is_on in options.items():
+        if isinstance(is_on, bool):
+            guesses[flag_of(f"no_{name}" if is_on else name)] = {name: not is_on}
     if others := run.saved.recorded.other_rewards:
         cause = (
             f"The run added rewards of its own, which we do not run: {', '.join(sorted(others))}."
@@ -59,9 +59,7 @@ def differs_from_run(run: ScoredRun) -> Iterator[Finding]:
     elif flag := next((flag for flag in guesses if is_reproduced(**guesses[flag])), None):
         cause = f"They agree under {flag}, so the run most likely used that."
     else:
-        flags = ", ".join(
-            f"--{name.replace('_', '-')}" for name in options if name != "reward_profile"
-        )
+        flags = ", ".join(flag_of(name) for name in options if name != "reward_profile")
         cause = (
             f"The run may have used other settings ({flags}), other gold, a reward of its own or "
             "another release of bioreward."
