@@ -70,6 +70,21 @@ def test_valid_utf8_is_always_read_as_utf8(tmp_path, text):
     assert list(lines.read_lines(tmp_path / "t.txt")) == text.split("\n")
 
 
+@pytest.mark.parametrize("accent", ["", "é"])
+def test_zero_bytes_in_a_cell_do_not_make_a_file_utf16(tmp_path, accent):
+    cell = accent + "x\0" * 200
+    (tmp_path / "t.csv").write_bytes(f"a,b\n1,{cell}\n".encode())
+    assert read(tmp_path / "t.csv") == [("line 2", {"a": "1", "b": cell})]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n"])
+def test_a_damaged_line_of_utf8_garbles_no_other(tmp_path, end):
+    (tmp_path / "t.csv").write_bytes(f"a,b{end}1,é{end}".encode() + b"2,\xe9")
+    first, damaged = read(tmp_path / "t.csv")
+    assert first == ("line 2", {"a": "1", "b": "é"})
+    assert "line 3: the byte 0xe9" in damaged
+
+
 def test_zstd_in_several_frames(tmp_path):
     import pyarrow as pa
 

@@ -92,7 +92,9 @@ def _has_stray_quotes(line: str, following: str, width: int) -> bool:
             return True
     except csv.Error:
         return True
-    return reader.line_num > 1 and following.count("\t") == width - 1
+    # A cell's own next line may be indented with tabs.
+    is_row = following.count("\t") == width - 1 and "\t" in following.lstrip("\t")
+    return reader.line_num > 1 and is_row
 
 
 def _is_header_again(cells: list[str] | csv.Error, header: list[str]) -> bool:

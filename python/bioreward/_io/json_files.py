@@ -68,6 +68,9 @@ def _rows_in(source: str, document: Any, required: RequiredColumns) -> list[Any]
     def is_row(value: Any) -> bool:
         return isinstance(value, dict) and required.met_by(set(map(column_name, value))) > 0
 
+    if is_row(document) and _is_by_column(columns := list(document.values())):
+        notes.inferred(f"{source}: reading each key as a column, as pandas writes by default")
+        return [{name: document[name][index] for name in document} for index in columns[0]]
     if not isinstance(document, dict) or is_row(document):
         return document if isinstance(document, list) else [document]
     rows = document.get("rows")
@@ -86,6 +89,12 @@ def _rows_in(source: str, document: Any, required: RequiredColumns) -> list[Any]
     if required.value:
         return [{required.key: key, required.value: cell} for key, cell in document.items()]
     return [document]
+
+
+def _is_by_column(values: list[Any]) -> bool:
+    return len(values) > 1 and all(
+        isinstance(v, dict) and v.keys() == values[0].keys() for v in values
+    )
 
 
 def _is_viewer_row(row: Any) -> bool:

@@ -14,10 +14,11 @@ BLOCK_BYTES = 1 << 16
 BOM = "\ufeff"
 """Files that were joined end to end keep their byte order marks."""
 
-_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# The first bytes that are not ASCII text. Shown more than their line, chardet would take one
-# damaged line of UTF-8 as proof of cp1252, and garble all the others.
-_TELLING_BYTES = re.compile(rb"\0.{0,999}|[\x80-\xff][^\n]{0,999}\n?\0*", re.DOTALL)
+_NARROW, _WIDE = ("cp1252",), ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Only the file's start can be wide: a reply further on may hold zero bytes of its own.
+_starts_wide = re.compile(rb"\xff\xfe|\xfe\xff|[^\r\n]{0,999}[\r\n]?\0").match
+# Shown any later line, chardet would take one damaged line of UTF-8 as proof of cp1252.
+_FIRST_ACCENT = re.compile(rb"[\x80-\xff][^\r\n]{0,999}[\r\n]?")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
@@ -75,23 +76,29 @@ def _decompressed(path: Path, longest_line: int) -> Iterator[bytes]:
 
 def _decoded(path: Path, blocks: Iterator[bytes]) -> Iterator[str]:
     """The encoding is not needed until a byte depends on it, which may be far into the file."""
-    for block in blocks:
-        if block.isascii() and b"\0" not in block:
+    for number, block in enumerate(blocks):
+        if number == 0 and _starts_wide(block):
+            encoding = _encoding_of(block[:2000], _WIDE)
+        elif block.isascii():
             yield block.decode()
             continue
-        if (encoding := _encoding_of(block)) != "utf-8":
+        else:
+            start, end = next(_FIRST_ACCENT.finditer(block)).span()
+            encoding = _encoding_of(block[max(start - 1000, 0) : end], _NARROW)
+        if encoding != "utf-8":
             notes.inferred(f"{path}: read as {encoding}")
         texts = codecs.iterdecode(chain([block], blocks), encoding, "surrogateescape")
         yield next(texts, "").removeprefix(BOM)
         yield from texts
 
 
-def _encoding_of(block: bytes) -> str:
+def _encoding_of(sample: bytes, encodings: tuple[str, ...]) -> str:
     import chardet
 
-    start, end = next(_TELLING_BYTES.finditer(block)).span()
-    sample = block[max(start - 1000, 0) : end]
     found = chardet.detect(
-        sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+        sample,
+        include_encodings=("utf-8", *encodings),
+        no_match_encoding="utf-8",
+        compat_names=False,
     )
     return found["encoding"] or "utf-8"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, TypeAlias
 
 from bioreward._io import notes
 from bioreward._io.files import READERS, Readers, read_records
@@ -33,21 +33,6 @@ class Schema(NamedTuple):
         if self.is_ready_made(columns):
             return (*READY_MADE, "info", "id", self.required.key)
         return self.columns
-
-
-class Source(Protocol):
-    name: str
-    files: list[Path]
-    """They hold all its rows. There are none if it is in memory."""
-    schema: Schema
-
-    @property
-    def columns(self) -> list[str]: ...
-
-    def records(
-        self, columns: Collection[str], indices: Sequence[int] | None = None
-    ) -> Iterator[Record]:
-        """The rows at `indices`, or all, with at least those of `columns` that they have."""
 
 
 class FileSource:
@@ -82,6 +67,7 @@ class FileSource:
     def records(
         self, columns: Collection[str], indices: Sequence[int] | None = None
     ) -> Iterator[Record]:
+        """The rows at `indices`, or all, with at least those of `columns` that they have."""
         _ = self.columns
         records, self._begun = self._begun or self._read(), None
         if indices is None:
@@ -122,3 +108,7 @@ class DatasetSource:
         rows = (row for batch in table.to_batches(512) for row in batch.to_pylist())
         for index, cells in zip(indices, rows, strict=False):
             yield Record(self.name, f"row {index + 1}", cells)
+
+
+Source: TypeAlias = FileSource | DatasetSource
+"""Its `files` hold all its rows. There are none if it is in memory."""

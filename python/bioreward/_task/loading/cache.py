@@ -8,11 +8,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
-from uuid import uuid4
 
 from bioreward._io import notes
 from bioreward._io.files import file_digest
 from bioreward._io.log import logger
+from bioreward._io.outputs import Outputs
 from bioreward._native import __version__
 from bioreward._task.example import Example
 from bioreward._task.loading.example_table import ExampleTable, write_examples
@@ -98,18 +98,13 @@ def _write(folder: Path, write: Writer) -> tuple[ExampleTable, list[notes.Note]]
     with FileLock(folder.with_suffix(".lock")):
         if found := _read(folder):
             return found
-        for abandoned in [folder, *folder.parent.glob(f"{folder.name}.*.partial")]:
-            shutil.rmtree(abandoned, ignore_errors=True)
-        partial = folder.with_suffix(f".{uuid4().hex[:8]}.partial")
-        partial.mkdir()
-        try:
-            with (partial / _EXAMPLES).open("wb") as file, notes.holding() as held:
+        shutil.rmtree(folder, ignore_errors=True)
+        with Outputs() as outputs, notes.holding() as held:
+            outputs.make_folder(folder)
+            with (examples := outputs.stage(folder / _EXAMPLES)).open("wb") as file:
                 write(file)
-            manifest = {"digest": file_digest(partial / _EXAMPLES), "notes": held}
-            (partial / _MANIFEST).write_text(json.dumps(manifest))
-            partial.rename(folder)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
+            manifest = {"digest": file_digest(examples), "notes": held}
+            outputs.stage(folder / _MANIFEST).write_text(json.dumps(manifest))
         return _read(folder)
 
 
