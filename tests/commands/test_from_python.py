@@ -84,3 +84,39 @@ def test_gold_is_read_once_for_all_runs(cli, monkeypatch):
     runs = [write_jsonl(f"{r}.jsonl", [label_row("no", id=n) for n in range(9)]) for r in "ab"]
     assert bioreward.compare_runs(*runs, gold=gold).summary["b"]["reward"] == 1.2
     assert opened == [1]
+
+
+@pytest.mark.parametrize(("name", "values"), [("step", [1, 2]), ("part", ["train", "eval"])])
+def test_a_result_brings_what_it_judged(cli, name, values):
+    rows = [
+        label_row(label, id=n, **{name: value})
+        for label, value in zip(["no", "yes"], values, strict=True)
+        for n in range(9)
+    ]
+    path = write_jsonl("run.jsonl", rows)
+    early, late = (bioreward.score_run(path, **{name: value}) for value in values)
+    assert bioreward.compare_runs(early, late).summary["difference"] == pytest.approx(1)
+    assert bioreward.compare_runs(early, late, **{name: values[0]}).summary["difference"] == 0
+
+
+def test_a_result_cannot_take_other_gold(cli):
+    path = write_jsonl("run.jsonl", [label_row("no", id=1)])
+    gold = write_jsonl("gold.jsonl", [{"id": 1, "answer": "no"}])
+    with pytest.raises(ValueError, match="give its gold to score_run"):
+        bioreward.compare_runs(bioreward.score_run(path), path, gold=gold)
+    joined = bioreward.score_run(path, gold=gold)
+    assert bioreward.compare_runs(joined, path, gold=gold).summary["a"]["reward"] == 1.2
+
+
+def test_a_setting_that_is_spelt_like_a_folder_is_no_input(cli):
+    path = write_jsonl("run.jsonl", [label_row("no", part="eval")])
+    Path("eval").mkdir()
+    Path("eval/out.jsonl").write_text("earlier")
+    bioreward.score_run(path, part="eval", output="eval/out.jsonl")
+    assert "earlier" not in Path("eval/out.jsonl").read_text()
+
+
+def test_what_is_inferred_of_gold_is_said_once(cli, caplog):
+    Path("gold.json").write_text('{"rows": [{"pubid": 1, "final_decision": "no"}]}')
+    bioreward.score_run(write_jsonl("run.jsonl", [label_row("no", id=1)]), gold="gold.json")
+    assert caplog.text.count("reading the rows under") == 1

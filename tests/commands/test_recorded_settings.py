@@ -132,3 +132,12 @@ def test_a_trainer_that_records_only_its_rewards(cli, trainer, options, flags, c
         cli("score", write_jsonl("run.jsonl", [row | {"step": 1}]), *flags, "--json").json()
     )
     assert found is None if cause is None else cause in found
+
+
+def test_settings_that_cannot_be_read_get_a_warning(cli, caplog):
+    assert cli("score", v1_run("bare")).status == 0
+    assert "cannot be read" not in caplog.text
+    config = Path(v1_run("run", {"require_reasoning_end": True}), "configs/resolved/eval.json")
+    config.write_text(config.read_text()[:-5])
+    assert cli("score", "run").status == 0
+    assert "the settings beside run/traces.jsonl cannot be read" in caplog.text

@@ -1,12 +1,14 @@
 """What other tools save is read as they meant it."""
 
 import csv
+import gzip
 import json
 import math
 import re
 from pathlib import Path
 
 import datasets
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -193,12 +195,34 @@ def test_weights_with_a_header(cli, delimiter):
     )
 
 
-def test_each_aspect_that_was_asked_for_alone_is_an_example(cli):
-    flags = ["--free-text", *SHORT, "--json"]
-    assert cli("compare", CASES / "by-aspect", CASES / "by-aspect", *flags).json()["examples"] == 2
-    gold = {"protein_id": "X1", "go_mf": terms(5524), "go_cc": terms(5829)}
-    joined = cli("score", CASES / "by-aspect", "--gold", write_jsonl("g.jsonl", [gold]), *flags)
-    assert joined.json()["reward"] == 0.9
+BY_ASPECT = ["--free-text", *SHORT]
+
+
+@pytest.mark.parametrize(
+    "flags", [[], ["--gold", "g.jsonl"], ["--column", "id=protein_id"]], ids=str
+)
+def test_each_aspect_that_was_asked_for_alone_is_an_example(cli, flags):
+    write_jsonl("g.jsonl", [{"protein_id": "X1", "go_mf": terms(5524), "go_cc": terms(5829)}])
+    runs = [CASES / "by-aspect"] * 2
+    assert cli("compare", *runs, *BY_ASPECT, *flags, "--json").json()["examples"] == 2
+    summary, rows = scored(cli, runs[0], *BY_ASPECT, *flags)
+    assert (summary["reward"], summary["examples"]) == (0.9, 2)
+    again = write_jsonl("again.jsonl", rows)
+    assert scored(cli, again, *BY_ASPECT, "--gold", "g.jsonl")[1] == rows
+
+
+@pytest.mark.parametrize("flags", [[], ["--votes"]], ids=str)
+def test_a_submission_joins_the_aspects_of_a_protein(cli, flags):
+    row = {"protein_id": "X1", "go_mf": terms(5524), "go_cc": terms(5829)}
+    rows = [
+        row | {"go_aspect": MF, "generated_response": "GO:0005524, in GO:0005634"},
+        row | {"go_aspect": "cellular_component", "generated_response": "GO:0005829"},
+    ]
+    run = write_jsonl("run.jsonl", rows)
+    assert cli("score", run, *BY_ASPECT, "--submission", "out", *flags).status == 0
+    assert Path("out/ground_truth.tsv").read_text() == "X1\tGO:0005524\nX1\tGO:0005829\n"
+    predicted = Path("out/predictions/bioreward.tsv").read_text()
+    assert predicted == "X1\tGO:0005524\t1.00\nX1\tGO:0005829\t1.00\n"
 
 
 def test_a_document_that_is_repeated_is_one_example(cli):
@@ -415,7 +439,7 @@ def test_a_folder_is_read_in_the_order_of_its_steps(cli):
     assert scored(cli, "run/dump", "run/validation")[0]["count"] == 3
 
 
-def test_a_folder_for_each_step(cli):
+def test_a_folder_for_each_step(cli, monkeypatch):
     write_tree(
         {
             "run/rollouts/step_1/train/all/traces.jsonl": [episode(RIGHT), episode(WRONG)],
@@ -427,6 +451,9 @@ def test_a_folder_for_each_step(cli):
     summary = cli("score", "run", "--json").json()
     assert [(step["count"], step["reward"]) for step in summary["steps"]] == [(2, 0.7), (1, 1.2)]
     assert [step["reward"] for step in summary["eval_steps"]] == [0.2]
+    for folder, paths in [("run/rollouts", ["."]), ("step_2", ["."]), (".", ["train", "eval"])]:
+        monkeypatch.chdir(folder)
+        assert cli("score", *paths, "--json").json()["judged"] == summary["judged"]
 
 
 def test_a_stream_in_sealed_chunks(cli):
@@ -473,6 +500,51 @@ def test_a_batch_that_trl_logs_again_counts_once_at_its_first_step(cli):
         batch(step, label)
     steps = cli("score", "run", "--json").json()["steps"]
     assert [(each["step"], each["count"]) for each in steps] == [(1, 2), (4, 2), (6, 2)]
+    joined = pd.concat(map(pd.read_parquet, sorted(Path("run").iterdir())), ignore_index=True)
+    joined.to_csv("joined.csv")
+    assert cli("score", "joined.csv", "--json").json()["count"] == 6
+
+
+def test_a_table_that_shares_a_trainers_column_is_still_read_whole(cli):
+    row = label_row("yes", advantage=0, part="eval", reward=0.3, nodes=2, traces="none")
+    path = write_jsonl("run.jsonl", [row | {"step": 1}, row | {"step": 500}])
+    summary = cli("score", path, "--json").json()
+    assert (summary["count"], summary["reward"], summary["recorded_reward"]) == (2, 1.2, 0.3)
+
+
+@pytest.mark.parametrize("name", ["results.jsonl", "mine.jsonl"])
+def test_a_packed_copy_in_a_folder_counts_once(cli, name):
+    write_tree({f"run/{name}": [label_row("yes")]})
+    Path(f"run/{name}.gz").write_bytes(gzip.compress(Path("run", name).read_bytes()))
+    assert cli("score", "run", "--json").json()["count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("run.json", lambda rows, path: pd.DataFrame(rows).to_json(path)),
+        ("run.csv", lambda rows, path: pd.json_normalize(rows).to_csv(path)),
+        ("run.tsv", lambda rows, path: pd.DataFrame(rows).to_csv(path, sep="\t", index=False)),
+    ],
+)
+def test_saving_through_pandas_changes_nothing(cli, name, save):
+    reply = "Let me think.\n\t\t<answer>yes</answer>"
+    rows = [{"info": {"id": f"Q{n // 2}"}, "answer": "yes", "completion": reply} for n in range(4)]
+    save(rows, name)
+    expected = cli("score", write_jsonl("run.jsonl", rows), "--json").json()
+    assert cli("score", name, "--json").json() == expected
+
+
+def test_a_failure_in_bioreason_pros_results_may_be_text(cli):
+    row = {"generated_response": "", "go_mf": "GO:0005524", "success": False}
+    assert cli("score", write_table(Path("run.csv"), [row]), "--json").json()["failed"] == 1
+
+
+def test_an_unknown_part_is_passed_over_with_a_warning(cli, caplog):
+    rows = [label_row("yes", part=part) for part in ("train", "", "dev")]
+    assert cli("score", write_jsonl("run.jsonl", rows), "--json").json()["count"] == 3
+    assert "run.jsonl, line 3: the part is not one of" in caplog.text
+    assert "more rows" not in caplog.text
 
 
 def test_a_step_that_is_no_number_is_passed_over_with_a_warning(cli, caplog):

@@ -29,13 +29,15 @@ _TABLE_TYPES = {"name": str, "kind": str}
 
 
 class _Result:
-    def __init__(self, selections: list[Selection], baseline_data: StrPath | None) -> None:
-        self._selections, self._grader = selections, (grader := selections[0].whole.grader)
+    def __init__(self, selections: list[Selection], settings: Settings) -> None:
+        self._selections, self._settings = selections, settings
+        self._grader = grader = selections[0].whole.grader
         self._inputs = [path for each in selections for path in each.whole.saved.inputs]
-        self._inputs += [*grader.scoring.inputs(), *_paths([baseline_data])]
+        self._inputs += grader.scoring.inputs()
         self._training = None
-        if baseline_data:
-            self._training = training_examples(grader.task, baseline_data, grader.scoring)
+        if data := settings.baseline_data:
+            self._inputs.append(Path(data))
+            self._training = training_examples(grader.task, data, grader.scoring)
 
     def report(self, path: StrPath) -> None:
         """Writes one self-contained HTML page."""
@@ -70,8 +72,8 @@ class RunResult(_Result):
 class ComparisonResult(_Result):
     """What `compare_runs` returns."""
 
-    def __init__(self, selections: list[Selection], baseline_data: StrPath | None) -> None:
-        super().__init__(selections, baseline_data)
+    def __init__(self, selections: list[Selection], settings: Settings) -> None:
+        super().__init__(selections, settings)
         first, *others = selections
         self._comparisons = [
             compare(first, other, self._training, label)
@@ -129,11 +131,12 @@ def score_run(
         raise UsageError("--votes goes with --submission")
     chosen = Settings(**settings)
     reader = chosen.reader(paths)
-    _check_early([*reader.inputs, *_paths(settings.values())], [output, by_example], report)
+    named = [Path(value) for value in settings.values() if isinstance(value, str | PathLike)]
+    _check_early([*reader.inputs, *filter(Path.is_file, named)], [output, by_example], report)
     saved = reader.read(skip_bad=chosen.skip_bad)
     run = score(saved, chosen.grader(saved.task, saved.recorded.settings))
-    [selection] = select([run], chosen.part, chosen.steps)
-    result = RunResult([selection], chosen.baseline_data)
+    [selection] = select([run], [(chosen.part, chosen.steps)])
+    result = RunResult([selection], chosen)
     with Outputs(result._inputs) as outputs:
         if output:
             batches = scored_files.rollout_batches(run)
@@ -162,7 +165,8 @@ def compare_runs(
     """Says whether each later run is better than the first, as `bioreward compare` does.
 
     Args:
-        runs: each a file or folder, or what `score_run` returned, which brings its settings.
+        runs: each a file or folder, or what `score_run` returned, which brings its settings,
+            its `part` and `step` among them.
         output: writes a row for each run and each baseline, as .jsonl, .csv, .tsv or .parquet.
         report: writes an HTML page.
         **settings: the command's other flags, as for `score_run`.
@@ -175,7 +179,8 @@ def compare_runs(
         if isinstance(run, RunResult):
             saved.append(run._selections[0].whole.saved)
             recorded.append(dict(run._grader.scoring))
-            chosen.free_text = settings.get("free_text", chosen.free_text or run._grader.free_text)
+            if (gold := settings.get("gold")) and Path(gold).expanduser() not in saved[-1].inputs:
+                raise UsageError(f"{saved[-1].name} is already read: give its gold to score_run")
         else:
             saved.append(chosen.reader([run]).read(skip_bad=chosen.skip_bad))
             recorded += saved[-1].recorded.settings
@@ -184,10 +189,15 @@ def compare_runs(
         raise ValueError(
             f"{first.name} is a run of {first.task.id}, and {other.name} of {other.task.id}"
         )
+    # A keyword wins over what a result brings.
+    own = [run._settings if isinstance(run, RunResult) else chosen for run in runs]
+    chosen.free_text = settings.get("free_text", any(each.free_text for each in own))
+    chosen.baseline_data = next(filter(None, (s.baseline_data for s in [chosen, *own])), None)
+    choices = [(chosen.part or each.part, chosen.steps or each.steps) for each in own]
     grader = chosen.grader(first.task, recorded)
     grader.refuse_several_profiles("compare")
-    selections = select([score(each, grader) for each in saved], chosen.part, chosen.steps)
-    result = ComparisonResult(selections, chosen.baseline_data)
+    selections = select([score(each, grader) for each in saved], choices)
+    result = ComparisonResult(selections, chosen)
     with Outputs(result._inputs) as outputs:
         if output:
             write_table(Path(output), outputs, [result._table], _TABLE_TYPES, is_exact=False)
@@ -205,10 +215,6 @@ def explain_row(
     grader.refuse_several_profiles("explain")
     grader.check_settings([rollout])
     return rollout, grader.scorer.explain(rollout.as_scored(), rollout.gold)
-
-
-def _paths(values: Iterable[object]) -> list[Path]:
-    return [Path(value) for value in values if isinstance(value, str | PathLike)]
 
 
 def _check_early(

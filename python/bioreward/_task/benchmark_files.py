@@ -26,9 +26,9 @@ class BenchmarkFiles:
         """A row that has one of those reply or gold columns, with `completion` or `answer`."""
         return row
 
-    def gold_asked_for(self, gold: str, row: Row) -> str:
-        """The part of the gold that a saved rollout's prompt asked about."""
-        return gold
+    def asked_for(self, gold: str, row: Row) -> tuple[str, str]:
+        """The one aspect that a saved rollout's prompt asked about, if any, and the gold for it."""
+        return "", gold
 
     def read_gold_file(self, path: Path, options: Mapping[str, Any]) -> Iterable[Record]:
         """An ID and an `answer` for each example, from a file that only this task can read."""

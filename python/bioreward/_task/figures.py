@@ -23,6 +23,8 @@ class Samples(NamedTuple):
     id: str
     replies: Sequence[Reply]
     gold: Any
+    aspect: str = ""
+    """Empty unless the prompt asked about this one alone."""
 
 
 class Statistic(NamedTuple):

@@ -22,8 +22,8 @@ def samples_of(run: ScoredRun) -> Iterator[Samples]:
     run = without_outages(run)
     in_order = run.rollouts(np.argsort(run["example"], kind="stable"))
     for size in run.by_example.sizes.tolist():
-        rollouts = list(islice(in_order, size))
-        yield Samples(str(rollouts[0].id), [r.as_scored() for r in rollouts], rollouts[0].gold)
+        first, *_ = rollouts = list(islice(in_order, size))
+        yield Samples(str(first.id), [r.as_scored() for r in rollouts], first.gold, first.aspect)
 
 
 def statistic_of_samples(run: ScoredRun) -> Statistic | None:
@@ -37,8 +37,8 @@ def example_addends(run: ScoredRun) -> Array:
     return np.reshape(means, (len(means), len(run.by_example))).T
 
 
-def example_figures(run: ScoredRun) -> tuple[Array, dict[str, Array]]:
-    """The row of each example's best rollout, in order, and the figures of those examples."""
+def example_figures(run: ScoredRun) -> tuple[Iterator[list[Rollout]], dict[str, Array]]:
+    """Each example's best rollout, in the run's order, and the figures of those examples."""
     good = without_outages(run)
     best = good.by_example.first_best(good["reward"])
     figures = {
@@ -49,7 +49,7 @@ def example_figures(run: ScoredRun) -> tuple[Array, dict[str, Array]]:
         "best_reward": good["reward"][best],
     }
     order = np.argsort(best)
-    return good["position"][best[order]], {name: figures[name][order] for name in figures}
+    return good.batches(best[order]), {name: figures[name][order] for name in figures}
 
 
 def best_and_worst(run: ScoredRun) -> dict[str, list[Rollout]]:

@@ -41,13 +41,14 @@ class Selection:
         return part + (f" at {steps}" if (steps := steps_in_words(self.judged)) else "")
 
 
-def select(runs: Sequence[ScoredRun], part: Part | None, steps: StepChoice) -> list[Selection]:
+def select(
+    runs: Sequence[ScoredRun], choices: Sequence[tuple[Part | None, StepChoice]]
+) -> list[Selection]:
     """The eval part is used if every run that marks its parts has one."""
-    marked = [run for run in runs if run["has_part"].any()]
-    is_eval = all(run["is_eval"].any() for run in marked) if part is None else part == "eval"
+    all_have_eval = all(run["is_eval"].any() for run in runs if run["has_part"].any())
     selections = []
-    for run in runs:
-        in_part = run.where(run["is_eval"] == is_eval)
+    for run, (part, steps) in zip(runs, choices, strict=True):
+        in_part = run.where(run["is_eval"] == (part == "eval" if part else all_have_eval))
         if part and not run["has_part"].any():
             logger.warning("%s marks no parts, so it is used whole", run.saved.name)
         elif part and not in_part:

@@ -7,8 +7,11 @@ from typing import Any
 
 from bioreward._io.cells import PLACEHOLDERS, is_null
 from bioreward._io.literals import parse_literal
+from bioreward._task.data import Part
 
 _FALSE = {text.lower() for text in PLACEHOLDERS} | {"", "false", "no", "0", "0.0", "{}", "[]", "na"}
+_PARTS: dict[str, Part] = {"train": "train", "training": "train"}
+_PARTS |= dict.fromkeys(["eval", "evaluation", "val", "validation", "test"], "eval")
 _STEP = re.compile(r"(-?[0-9]{1,18})(?:\.0+)?")
 
 
@@ -43,6 +46,12 @@ def step_in(cell: Any, warnings: list[str]) -> int | None:
         return int(number[1])
     warnings.append("the step is not a whole number, so it is passed over")
     return None
+
+
+def part_in(cell: Any, warnings: list[str]) -> Part | None:
+    if (part := _PARTS.get(word_in(cell))) is None and name_in(cell):
+        warnings.append(f"the part is not one of {', '.join(_PARTS)}, so it is passed over")
+    return part
 
 
 def number_in(cell: Any) -> float:

@@ -44,13 +44,11 @@ class ColumnFinder:
         self._files = {each: {*each.reply_columns, *each.gold_columns} for each in files}
 
     def expected(self, *, with_gold: bool) -> RequiredColumns:
+        replies = [each.reply_column for each in FORMATS]
+        golds = [each.gold_column for each in FORMATS]
         groups = {
-            "completion": (
-                "completion",
-                "output",
-                *(c for f in self._files for c in f.reply_columns),
-            ),
-            "answer": ("answer", "gts", *(c for f in self._files for c in f.gold_columns)),
+            "completion": (*replies, *(c for each in self._files for c in each.reply_columns)),
+            "answer": (*golds, *(c for each in self._files for c in each.gold_columns)),
         }
         for name, path in self._paths.items():
             groups[name] = (column_name(path.partition(".")[0]), column_name(path))
@@ -75,7 +73,8 @@ class ColumnFinder:
             chosen[OWN_ID] = chosen["id"]
         if "completion" in chosen:
             chosen[VERBATIM] = False
-            # The user has said where the reply is, so any traces are not ours to read.
+        if "completion" in row or "completion" in chosen:
+            # The reply is at hand, so any traces are not ours to read.
             row = {name: cell for name, cell in row.items() if name not in ("traces", "nodes")}
         if found := _format_with(*row):
             return [each | chosen for each in found.in_our_columns(row)]

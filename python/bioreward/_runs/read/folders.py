@@ -32,7 +32,9 @@ def _files_in(folder: Path) -> list[Path]:
         for file in folder.rglob("*")
         if is_log(file.name) and file.is_file() and not _is_left_out(file, folder)
     ]
-    runs = sorted({_STEP_FOLDER.sub("", file.parent.as_posix()) for file in files})
+    # Whole paths, since the current folder may be that of a step.
+    places = {_STEP_FOLDER.sub("", file.parent.absolute().as_posix()) for file in files}
+    runs = sorted(place.removeprefix(f"{Path.cwd().as_posix()}/") for place in places)
     if len(runs) > 1:
         raise ValueError(
             f"{folder} holds {len(runs)} runs, such as {runs[0]} and {runs[1]}: name one, "
@@ -41,7 +43,7 @@ def _files_in(folder: Path) -> list[Path]:
     files = files or [
         file
         for file in folder.iterdir()
-        if format_of(file) in READERS and file.is_file() and not file.name.startswith(".")
+        if format_of(file) in READERS and file.is_file() and not _is_left_out(file, folder)
     ]
     if not files:
         raise ValueError(
@@ -59,7 +61,8 @@ def _is_left_out(file: Path, folder: Path) -> bool:
     is_aside = any(
         part[0] == "." or part == "annotations" for part in file.relative_to(folder).parts
     )
-    return is_aside or any(each.is_copy(file) for each in FORMATS)
+    is_packed_copy = file.suffix in (".gz", ".zst") and file.with_suffix("").is_file()
+    return is_aside or is_packed_copy or any(each.is_copy(file) for each in FORMATS)
 
 
 def _natural_order(file: Path) -> list[str | int]:

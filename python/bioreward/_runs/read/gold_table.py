@@ -11,11 +11,12 @@ from bioreward._io.records import MissingColumnError, Record, RequiredColumns, R
 from bioreward._registry import TASKS
 from bioreward._runs.read.cells import info_in
 from bioreward._runs.read.columns import ColumnFinder
+from bioreward._runs.read.formats import FORMATS
 from bioreward._runs.read.rollout import OWN_ID, ids_in
 from bioreward._runs.read.task_detection import TaskDetector
 from bioreward._task.task import AnyTask
 
-_ALIASES = dict.fromkeys(["gts", "traces", "nodes"], "answer")
+_ALIASES = dict.fromkeys([*(each.gold_column for each in FORMATS), "traces", "nodes"], "answer")
 
 
 class GoldTable:
@@ -23,7 +24,10 @@ class GoldTable:
         """`options` are the scorer's, since a task may need its ontology to read gold."""
         self.path = path
         self._rows: dict[str, Row] = {}
-        records = _gold_records(path, [task] if task else TASKS.values(), options)
+        # The file is tried as several kinds, and each try may infer the same.
+        with notes.holding() as held:
+            records = list(_gold_records(path, [task] if task else TASKS.values(), options))
+        notes.say(held)
         detector = TaskDetector(task)
         for record in all_or_raise(ColumnFinder(task, {}).in_our_columns(iter(records), {})):
             try:
@@ -72,7 +76,7 @@ def _gold_records(
     has_ours = False
     with notes.holding(), suppress(ValueError, OSError, StopIteration):
         first = next(all_or_raise(read_records(path, required)))
-        has_ours = any(name in first.cells for name in ("answer", *_ALIASES))
+        has_ours = any(name in first.cells for name in _ALIASES)
     for task in [] if has_ours else tasks:
         with suppress(MissingColumnError):
             return task.files.read_gold_file(path, options)

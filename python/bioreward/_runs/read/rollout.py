@@ -6,7 +6,15 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from bioreward._io.records import Row
-from bioreward._runs.read.cells import flag_in, info_in, name_in, number_in, step_in, word_in
+from bioreward._runs.read.cells import (
+    flag_in,
+    info_in,
+    name_in,
+    number_in,
+    part_in,
+    step_in,
+    word_in,
+)
 from bioreward._runs.read.messages import saved_prompt, saved_reply, user_text
 from bioreward._task.data import Part
 from bioreward._task.example import Example
@@ -23,8 +31,6 @@ WEIGHTS = "bioreward_weights"
 """A column for the weight of each reward that the run gave, whether it is ours or not."""
 CAVEAT = "bioreward_caveat"
 """A column for a sentence that the verdict must add, unless the run marks its parts."""
-_PARTS: dict[str, Part] = {"train": "train", "training": "train"}
-_PARTS |= dict.fromkeys(["eval", "evaluation", "val", "validation", "test"], "eval")
 _TOKEN_LIMIT = ("length", "max_tokens", "max_output_tokens")
 
 
@@ -40,6 +46,8 @@ class Rollout(NamedTuple):
     """Shared by the rollouts of one prompt; None if the file does not say."""
     example: str | None = None
     """Like `group`, but the example's own ID where it has one, which holds from run to run."""
+    aspect: str = ""
+    """Empty unless the prompt asked about this one alone."""
     step: int | None = None
     part: Part | None = None
     """Whether a trainer made it to learn from or to evaluate; None if the file does not say."""
@@ -71,7 +79,7 @@ class Rollout(NamedTuple):
 
 def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Rollout:
     """From a row in our columns. What is passed over is added to `warnings`."""
-    gold = task.files.gold_asked_for(task.read_gold(cells["answer"]), cells)
+    aspect, gold = task.files.asked_for(task.read_gold(cells["answer"]), cells)
     reply, follows_reasoning = cells["completion"], False
     if not (cells.get(VERBATIM) and isinstance(reply, str)):
         reply, follows_reasoning = saved_reply(reply, warnings)
@@ -79,15 +87,19 @@ def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Roll
     group = _first_name(cell("group"), cell("example_id"), cell("doc_id"))
     # A plain `id` may name the rollout and not its prompt, so it is the last resort.
     group = group or own_id or _digest(cell("prompt")) or plain_id
+    example = own_id or group
+    if aspect and (name := own_id or plain_id):
+        example = group = f"{name} {aspect}"
     return Rollout(
         row=row,
         reply=reply,
         gold=gold,
         id=own_id or plain_id,
         group=group,
-        example=own_id or group,
+        example=example,
+        aspect=aspect,
         step=step_in(cell("step"), warnings),
-        part=_PARTS.get(word_in(cell("part"))),
+        part=part_in(cell("part"), warnings),
         prompt=cell("prompt"),
         info=info_in(cell("info")),
         model=name_in(cell("model")),
@@ -100,7 +112,7 @@ def rollout_of(cells: Row, row: int, task: AnyTask, warnings: list[str]) -> Roll
 
 def ids_in(cells: Row, task: AnyTask) -> tuple[str | None, str | None]:
     """The ID that is known to name the example, and the plain `id`."""
-    files, in_info = task.files, info_in(cells.get("info")).get("id")
+    files, in_info = task.files, info_in(cells.get("info")).get("id", cells.get("info.id"))
     own = _first_name(cells.get(OWN_ID), in_info, *map(cells.get, files.id_columns))
     plain = name_in(cells.get("id"))
     return own and files.plain_id(own), plain and files.plain_id(plain)

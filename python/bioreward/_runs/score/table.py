@@ -110,7 +110,7 @@ def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
         # With gold in the key, runs that were joined end to end do not share groups by number.
         "example": [hash((r.example or r.row, r.gold, r.part == "eval")) for r in batch],
         "group": [hash((r.group or r.row, r.gold, str(r.step), r.part == "eval")) for r in batch],
-        "id": [hash(each.id) for each in batch],
+        "id": [hash(each.id and (each.id, each.aspect)) for each in batch],
         "step": [NO_STEP if each.step is None else each.step for each in batch],
         "is_eval": [each.part == "eval" for each in batch],
         "has_part": [each.part is not None for each in batch],

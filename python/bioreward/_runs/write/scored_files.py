@@ -52,7 +52,7 @@ def rollout_batches(run: ScoredRun) -> Iterator[Columns]:
 def example_batches(run: ScoredRun) -> Iterator[Columns]:
     (best, figures), own = example_figures(run), slice(0, 0)
     has_both_parts = len(set(run["is_eval"])) > 1
-    for batch in run.batches(best):
+    for batch in best:
         own = slice(own.stop, own.stop + len(batch))
         yield {
             "example": [each.example for each in batch],

@@ -37,4 +37,4 @@ def _first_of_each(run: ScoredRun) -> Iterator[Samples]:
             "the submission has each example's first rollout, and leaves out %d later ones", later
         )
     for rollout in run.rollouts(np.concatenate([firsts[~failed[firsts]], only_failed])):
-        yield Samples(str(rollout.id), [rollout.as_scored()], rollout.gold)
+        yield Samples(str(rollout.id), [rollout.as_scored()], rollout.gold, rollout.aspect)

@@ -36,7 +36,7 @@ class GoFiles(BenchmarkFiles):
     def in_our_columns(self, row: Row) -> Row:
         ours = {name: row[column] for column, name in _RENAMED.items() if column in row}
         if "generated_response" in row:
-            ours["failed"] = row.get("success") is False
+            ours["failed"] = str(row.get("success")).lower() == "false"
         if "answer" not in row and any(column in row for column in self.gold_columns):
             record = Record("", "", row)
             try:
@@ -49,15 +49,16 @@ class GoFiles(BenchmarkFiles):
             with suppress(ValueError):
                 candidates = parse_candidates(go_pred)
                 ours["info"] = {"candidates": {a: list(ids) for a, ids in candidates.items()}}
-        if (aspect := row.get("go_aspect")) in ASPECTS and (protein := row.get("protein_id")):
-            # Each aspect of a protein was asked about alone, so each is an example of its own.
-            row = row | {"protein_id": None, "id": protein, "group": f"{protein} {aspect}"}
         return ours | row
 
-    def gold_asked_for(self, gold: str, row: Row) -> str:
-        if (aspect := row.get("go_aspect")) in ASPECTS:
-            return saved_gold({aspect: json.loads(gold).get(aspect)})
-        return gold
+    def asked_for(self, gold: str, row: Row) -> tuple[str, str]:
+        aspect = row.get("go_aspect")
+        if aspect is None and isinstance(example := row.get("example"), str):
+            # A scored file has it only in the example's name.
+            aspect = example.removeprefix(f"{row.get('id')} ")
+        if aspect in ASPECTS:
+            return str(aspect), saved_gold({str(aspect): json.loads(gold).get(aspect)})
+        return "", gold
 
     def read_gold_file(self, path: Path, options: Mapping[str, Any]) -> Iterable[Record]:
         return read_gold_file(

@@ -54,17 +54,17 @@ def write_cafa_files(
 ) -> None:
     # cafaeval takes a folder of predictions, so gold must stay outside it.
     outputs.make_folder(path / "predictions")
-    given_ids: dict[str, str] = {}
-    votes = cache(lambda: Votes(scorer))
+    given_ids: dict[tuple[str, str], str] = {}
+    votes, ontology = cache(lambda: Votes(scorer)), scorer._ontology
     golds = []
     with outputs.stage(path / "predictions/bioreward.tsv").open("w", encoding="utf-8") as predicted:
-        for given, replies, gold in examples:
+        for given, replies, gold, aspect in examples:
             # Nothing here is quoted, so a spreadsheet would read a formula from inside quotes.
             protein = escape_cell(f"'{given}" if given.startswith('"') else given)
             # cafaeval splits lines at any space, and merges the rows that share an ID.
-            if given.split() != [given] or protein in given_ids:
+            if given.split() != [given] or (protein, aspect) in given_ids:
                 raise ValueError(f"CAFA needs distinct protein IDs without spaces: {given!r}")
-            given_ids[protein] = given
+            given_ids[protein, aspect] = given
             try:
                 gold_terms = () if gold is NO_GOLD else set().union(*GoGold(gold)._lists().values())
             except ValueError as error:
@@ -74,13 +74,17 @@ def write_cafa_files(
             else:
                 # In full, as a rounded share might fall on the other side of a threshold.
                 scores = {term: repr(share) for term, share in votes().shares(replies).items()}
+            if aspect and ontology:
+                scores = {
+                    t: scores[t] for t in scores if t in ontology and ontology.aspect(t) == aspect
+                }
             predicted.writelines(f"{protein}\t{term}\t{scores[term]}\n" for term in scores)
             golds.append("".join(f"{protein}\t{term}\n" for term in sorted(gold_terms)))
         if not predicted.tell():
             logger.warning("%s: no reply names a term, so the submission is empty", path)
     if any(golds):
         outputs.stage(path / "ground_truth.tsv").write_text("".join(golds), encoding="utf-8")
-    if altered := [protein for protein, given in given_ids.items() if protein != given]:
+    if altered := [protein for (protein, _), given in given_ids.items() if protein != given]:
         logger.warning(
             f"{path}: {len(altered)} ID(s) that a spreadsheet or terminal would act on are written "
             f"as text, such as {altered[0]}, in both files"

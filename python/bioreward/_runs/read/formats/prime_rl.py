@@ -11,9 +11,8 @@ class PrimeRl(Format):
     file_names = (r"(stream|\d+)\.jsonl",)
 
     def recorded_beside(self, file: Path) -> Row:
-        folder = re.search(r"step_(\d+)/(train|eval)/", file.as_posix())
+        folder = re.match(r".*step_(\d+)/(train|eval)/", file.absolute().as_posix())
         return {"step": int(folder[1]), "part": folder[2]} if folder else {}
 
     def is_copy(self, file: Path) -> bool:
-        is_filtered = file.parent.name == "effective" and file.parent.with_name("all").is_dir()
-        return is_filtered or (file.suffix == ".zst" and file.with_suffix("").is_file())
+        return file.parent.name == "effective" and file.parent.with_name("all").is_dir()

@@ -10,6 +10,8 @@ from bioreward._runs.read.cells import number_in
 from bioreward._runs.read.formats.base import Format
 from bioreward._runs.read.rollout import CAVEAT, VERBATIM
 
+# The step, and an index that pandas may have saved, are no part of a batch.
+_BLANKED = dict.fromkeys(["step", "unnamed_1", "index", "_index_level_0_"])
 _CAVEAT = (
     "TRL does not mark evaluation rollouts, so these files may hold both parts: an evaluation "
     "takes the place of its step's training batch."
@@ -24,7 +26,7 @@ class Trl(Format):
         # TRL keeps messages as messages, unless someone has since saved its log as text.
         is_verbatim = not isinstance(row["step"], str)
         # Each of our reward functions has a column, with NaN in the other task's rows.
-        rewards = (number_in(row.get(name)) for name in ("go_reward", "pubmedqa_reward"))
+        rewards = (number_in(row.get(name)) for name in ("go_reward", "pubmedqa_reward", "reward"))
         reward = next(filterfalse(isnan, rewards), None)
         return [row | {"reward": reward, VERBATIM: is_verbatim, CAVEAT: _CAVEAT}]
 
@@ -37,7 +39,7 @@ class Trl(Format):
                 continue
             batch: list[Any] = list(rows)
             # As text, since a missing reward is NaN, which equals nothing.
-            if (content := repr([record.cells | {"step": None} for record in batch])) == last:
+            if (content := repr([record.cells | _BLANKED for record in batch])) == last:
                 repeats += 1
             else:
                 yield from batch
@@ -48,4 +50,5 @@ class Trl(Format):
 
 def _step_of(record: Record | ValueError) -> Any:
     cells = record.cells if isinstance(record, Record) else {}
-    return cells.get("step") if "advantage" in cells else None
+    # TRL marks no parts, so a row that has one is another tool's.
+    return cells.get("step") if "advantage" in cells and not cells.get("part") else None

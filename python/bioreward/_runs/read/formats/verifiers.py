@@ -1,9 +1,9 @@
 """verifiers: v1's `traces.jsonl`, and the classic `results.jsonl`, which has our columns."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
+from bioreward._io.log import logger
 from bioreward._io.records import Row
 from bioreward._registry import TASKS, plain_environment_id
 from bioreward._runs.read.formats.base import Format
@@ -23,14 +23,23 @@ class Verifiers(Format):
 
     def recorded_beside(self, file: Path) -> Row:
         """The run's own config. It is only ever read as data."""
-        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        try:
             if file.name.startswith("results.jsonl"):
                 run = json.loads(file.with_name("metadata.json").read_bytes())
-                return {"model": run["model"], **_settings(run.get("env_id"), run.get("env_args"))}
+                return {
+                    "model": run.get("model"),
+                    **_settings(run.get("env_id"), run.get("env_args")),
+                }
             if file.name.startswith("traces.jsonl"):
                 config = json.loads((file.parent / "configs/resolved/eval.json").read_bytes())
                 taskset = config["env"]["taskset"]
                 return {"part": taskset.get("part"), **_settings(taskset["id"], taskset["task"])}
+        except FileNotFoundError:
+            pass
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            logger.warning(
+                "the settings beside %s cannot be read (%r): pass them as flags", file, error
+            )
         return {}
 
 

@@ -13,6 +13,7 @@ _CAVEAT = (
 class Verl(Format):
     file_names = (r"\d+\.jsonl",)
     telltale_columns = ({"gts", "output"},)
+    reply_column, gold_column = "output", "gts"
 
     def in_our_columns(self, row: Row) -> list[Row]:
         ours = {"prompt": row.get("input"), "completion": row["output"], "answer": row["gts"]}
