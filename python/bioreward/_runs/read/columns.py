@@ -62,7 +62,9 @@ class ColumnFinder:
                 continue
             try:
                 for row in self._rollouts_in(record.cells):
-                    row |= {name: cell for name, cell in defaults.items() if row.get(name) is None}
+                    for name, cell in defaults.items():
+                        if row.get(name) is None:
+                            row[name] = cell
                     yield Record(record.source, record.place, row)
             except (ValueError, TypeError) as error:
                 yield record.error(error)
@@ -75,7 +77,8 @@ class ColumnFinder:
             chosen[VERBATIM] = False
         if "completion" in row or "completion" in chosen:
             # The reply is at hand, so any traces are not ours to read.
-            row = {name: cell for name, cell in row.items() if name not in ("traces", "nodes")}
+            row.pop("traces", None)
+            row.pop("nodes", None)
         if found := _format_with(*row):
             return [each | chosen for each in found.in_our_columns(row)]
         for files, columns in self._files.items():

@@ -47,11 +47,14 @@ class FrequentTerms:
 
     def policy(self, *, with_candidates: bool) -> Policy:
         fitted = cache(lambda fold: self._fit(fold, with_candidates))
+        alone = cache(lambda fold: reply_of(fitted(fold)))
 
         def policy(example: Example) -> str:
-            shown = shown_candidates(example, self._scorer._ontology) if with_candidates else None
-            frequent = fitted(self._folds.get(_name(example)))
-            return reply_of({a: _joined(frequent[a], shown, a) for a in ASPECTS})
+            fold = self._folds.get(_name(example))
+            if not with_candidates:
+                return alone(fold)
+            shown = shown_candidates(example, self._scorer._ontology)
+            return reply_of({a: _joined(fitted(fold)[a], shown, a) for a in ASPECTS})
 
         return policy
 
