@@ -30,7 +30,7 @@ class Selection:
 
     def summary(self) -> Judged:
         return {
-            "steps": self.judged.steps,
+            "steps": list(self.judged.steps),
             "examples": len(self.judged.by_example),
             "reward": float(self.judged["reward"].mean()),
         }

@@ -11,7 +11,7 @@ from bioreward._runs.read.formats.base import Format
 from bioreward._runs.read.rollout import CAVEAT, VERBATIM
 
 # The step, and an index that pandas may have saved, are no part of a batch.
-_BLANKED = dict.fromkeys(["step", "unnamed_1", "index", "_index_level_0_"])
+_BLANKED = dict.fromkeys(["step", "unnamed_1", "_index_level_0_"])
 _CAVEAT = (
     "TRL does not mark evaluation rollouts, so these files may hold both parts: an evaluation "
     "takes the place of its step's training batch."
