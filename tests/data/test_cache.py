@@ -1,5 +1,6 @@
 """A second load is served from the cache of `datasets`, and is never stale."""
 
+import gc
 import gzip
 import json
 import os
@@ -62,6 +63,13 @@ def test_a_second_load_reads_no_rows_and_says_the_same(name, caplog, monkeypatch
     assert "dropped 1 of 600 rows" in caplog.text
     monkeypatch.delattr(sources, "read_records")
     assert load() == first
+
+
+def test_a_load_that_fails_leaves_the_garbage_collector_on(tmp_path):
+    broken = write_jsonl(tmp_path / "broken.jsonl", [*ROWS, ROWS[-1] | {"go_mf": ["GO:1"]}])
+    with pytest.raises(ValueError, match="seven digits"):
+        GoData(dataset_name=broken).load("train")
+    assert gc.isenabled()
 
 
 def test_cached_examples_are_those_that_were_made(name, monkeypatch):

@@ -1,10 +1,11 @@
 """Keeps examples as Arrow files in the cache of `datasets`, so that a second load is instant."""
 
+import gc
 import hashlib
 import json
 import shutil
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -46,7 +47,12 @@ def cached(make: Maker, settings: Any, inputs: Sequence[Sequence[Path]]) -> Sequ
                 raise ValueError(f"{file} changed while it was being read")
 
     def write(sink: Any) -> None:
-        write_examples(sink, make())
+        with ExitStack() as afterwards:
+            # Rows hold no cycles, and the search for some would take a quarter of the time.
+            if gc.isenabled():
+                gc.disable()
+                afterwards.callback(gc.enable)
+            write_examples(sink, make())
         refuse_a_change()
 
     return stored(fingerprint([settings, *map(file_digest, files)]), write)
