@@ -225,6 +225,11 @@ def test_a_submission_joins_the_aspects_of_a_protein(cli, flags):
     assert predicted == "X1\tGO:0005524\t1.00\nX1\tGO:0005829\t1.00\n"
 
 
+def test_a_column_named_example_does_not_narrow_gold(cli):
+    path = write_jsonl("run.jsonl", [go_row(GOLD, id="X1", example=MF)])
+    assert json.loads(scored(cli, path)[1][0]["answer"]) == GOLD
+
+
 def test_a_document_that_is_repeated_is_one_example(cli):
     flags = ["--column", "completion=resps.0.0", "--column", "answer=target"]
     summary, _ = scored(cli, CASES / "repeated-docs.jsonl", *flags)
@@ -451,6 +456,7 @@ def test_a_folder_for_each_step(cli, monkeypatch):
     summary = cli("score", "run", "--json").json()
     assert [(step["count"], step["reward"]) for step in summary["steps"]] == [(2, 0.7), (1, 1.2)]
     assert [step["reward"] for step in summary["eval_steps"]] == [0.2]
+    assert cli("score", "run/rollouts/step_1/train/effective", "--json").json()["count"] == 1
     for folder, paths in [("run/rollouts", ["."]), ("step_2", ["."]), (".", ["train", "eval"])]:
         monkeypatch.chdir(folder)
         assert cli("score", *paths, "--json").json()["judged"] == summary["judged"]

@@ -31,6 +31,7 @@ def _files_in(folder: Path) -> list[Path]:
         file
         for file in folder.rglob("*")
         if is_log(file.name) and file.is_file() and not _is_left_out(file, folder)
+        if not any(each.is_copy(file) for each in FORMATS)
     ]
     # Whole paths, since the current folder may be that of a step.
     places = {_STEP_FOLDER.sub("", file.parent.absolute().as_posix()) for file in files}
@@ -57,12 +58,12 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _is_left_out(file: Path, folder: Path) -> bool:
-    """Hidden files, a trainer's notes on its rollouts, and copies."""
+    """Hidden files, a trainer's notes on its rollouts, and compressed copies."""
     is_aside = any(
         part[0] == "." or part == "annotations" for part in file.relative_to(folder).parts
     )
     is_packed_copy = file.suffix in (".gz", ".zst") and file.with_suffix("").is_file()
-    return is_aside or is_packed_copy or any(each.is_copy(file) for each in FORMATS)
+    return is_aside or is_packed_copy
 
 
 def _natural_order(file: Path) -> list[str | int]:

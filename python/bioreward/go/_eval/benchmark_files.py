@@ -53,9 +53,9 @@ class GoFiles(BenchmarkFiles):
 
     def asked_for(self, gold: str, row: Row) -> tuple[str, str]:
         aspect = row.get("go_aspect")
-        if aspect is None and isinstance(example := row.get("example"), str):
+        if aspect is None and "example" in row:
             # A scored file has it only in the example's name.
-            aspect = example.removeprefix(f"{row.get('id')} ")
+            aspect = next((a for a in ASPECTS if row["example"] == f"{row.get('id')} {a}"), None)
         if aspect in ASPECTS:
             return str(aspect), saved_gold({str(aspect): json.loads(gold).get(aspect)})
         return "", gold
