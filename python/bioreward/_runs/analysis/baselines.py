@@ -1,6 +1,7 @@
 """Baselines, which are policies that know nothing, and how a run compares with the best."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import TypedDict
 
@@ -38,13 +39,16 @@ class Baselines:
         weights: "Array | None" = None,
     ) -> None:
         """They learn from `known` and are ranked on `sample`, which is all of a usual run."""
-        self._scorer, self.sample = grader.scorer, sample
+        self._scorer, self.sample, self._every = grader.scorer, sample, every
         self.policies = grader.task.baselines(known, sample, grader.scoring)
         means = {n: np.average(self._rewards(n, sample), weights=weights) for n in self.policies}
         self.means = ranked({name: float(mean) for name, mean in means.items()})
         self.best = next(iter(self.means), None)
-        self.best_rewards = self._rewards(self.best, every) if self.best else np.empty(0)
         self.caveat = grader.diagnostics.missing_baselines(sample)
+
+    @cached_property
+    def best_rewards(self) -> Array:
+        return self._rewards(self.best, self._every) if self.best else np.empty(0)
 
     def against(self, run: ScoredRun, weights: Array) -> BaselineComparison | None:
         """The run's examples are numbered as in `every`. `weights` has one for each rollout."""

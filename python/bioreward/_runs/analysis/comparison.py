@@ -5,12 +5,18 @@ from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from bioreward._runs.analysis import statistics
 from bioreward._runs.analysis.baselines import Baselines, in_words
 from bioreward._runs.analysis.examples import example_addends
 from bioreward._runs.analysis.judging import Judged, Selection
 from bioreward._runs.analysis.pairing import Pairing
-from bioreward._runs.analysis.statistics import Outcome, mean_interval, signed, with_interval
+from bioreward._runs.analysis.statistics import (
+    Outcome,
+    mean_interval,
+    outcome_of,
+    resampled,
+    signed,
+    with_interval,
+)
 from bioreward._runs.analysis.summary import RunFacts, facts_of
 from bioreward._runs.read.rollout import Rollout
 from bioreward._runs.score.group_by import TIE
@@ -118,7 +124,7 @@ def compare(
     best = {baselines.best: float(baselines.best_rewards.mean())} if baselines.best else {}
     summary: ComparisonSummary = {
         "verdict": "",
-        "outcome": statistics.outcome_of(changes, np.ones(count), good_changes, 1.0 * in_both),
+        "outcome": outcome_of(changes, np.ones(count), good_changes, 1.0 * in_both),
         "part": "eval" if "eval" in (first.part, second.part) else "train",
         "judged": {"steps": steps, "examples": count, "reward": float(rewards_b.mean())},
         "settings": grader.settings(),
@@ -135,7 +141,9 @@ def compare(
         "a": _side_summary(first, a, baselines),
         "b": _side_summary(second, b, baselines),
         "baselines": baselines.means | best,
-        "metrics": {name: _difference(a, b, f"metric.{name}") for name in a.columns("metric")},
+        "metrics": {
+            name: _difference(a, b, f"metric.{name}") for name in grader.scorer.metric_names
+        },
         "figures": _bootstrap(a, b),
         "improved": len(gained),
         "worsened": len(lost),
@@ -201,7 +209,7 @@ def _bootstrap(a: ScoredRun, b: ScoredRun) -> dict[str, Difference]:
 
     addends = [example_addends(a), example_addends(b)]
     first, second = (a.grader.figures.compared(each.sum(axis=0)) for each in addends)
-    intervals = statistics.resampled(rows := np.hstack(addends), differences)
+    intervals = resampled(rows := np.hstack(addends), differences)
     return {
         name: {
             "a": first[name],

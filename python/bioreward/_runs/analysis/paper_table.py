@@ -21,9 +21,10 @@ def paper_table(runs: Sequence[ScoredRun], training: Sequence[Example] | None) -
     pairing = Pairing(runs)
     rows = [_row(run.saved.name, "run", run) for run in pairing.runs]
     baselines = pairing.baselines(training)
+    examples = list(pairing.examples(np.arange(len(pairing.names))))
     for name in baselines.means:
         rollouts = RolloutStore()
-        for row, example in enumerate(pairing.examples(np.arange(len(pairing.names)))):
+        for row, example in enumerate(examples):
             reply = f"</think>{baselines.policies[name](example)}"
             rollouts.add(Rollout(example.gold, prompt=None, info={}, row=row, reply=reply))
         run = score(replace(runs[0].saved, rollouts=rollouts), runs[0].grader)

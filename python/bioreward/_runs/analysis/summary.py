@@ -168,10 +168,10 @@ def _kinds_without_variance(run: ScoredRun) -> dict[str, float | None]:
     """Right is full marks and wrong is none, with the credit for format left aside."""
     is_flat = run.by_group.are_constant(run["reward"])
     earned = run.by_group.means(run["reward"] - run["format_credit"])
+    weights, format_metric = run.grader.weights, run.grader.task.format_metric
+    full_marks = sum(max(weights[name], 0) for name in weights if name != format_metric)
     is_wrong = earned <= TIE
-    is_right = ~is_wrong & (
-        earned >= run.grader.full_marks - max(run.grader.format_weight, 0) - TIE
-    )
+    is_right = ~is_wrong & (earned >= full_marks - TIE)
     kinds = {"all_right": is_right, "all_wrong": is_wrong, "other": ~is_right & ~is_wrong}
     return {name: _share_of_groups(run, is_flat & is_kind) for name, is_kind in kinds.items()}
 

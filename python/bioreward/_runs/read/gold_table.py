@@ -24,18 +24,18 @@ class GoldTable:
         """`options` are the scorer's, since a task may need its ontology to read gold."""
         self.path = path
         self._rows: dict[str, Row] = {}
+        detector = TaskDetector(task)
         # The file is tried as several kinds, and each try may infer the same.
         with notes.holding() as held:
-            records = list(_gold_records(path, [task] if task else TASKS.values(), options))
+            records = iter(_gold_records(path, [task] if task else TASKS.values(), options))
+            for record in all_or_raise(ColumnFinder(task, {}).in_our_columns(records, {})):
+                try:
+                    RequiredColumns([("answer",)]).check("the row", record.cells)
+                    if owner := detector.task_of(record.cells):
+                        self._add(record.cells, owner)
+                except (ValueError, TypeError) as error:
+                    raise record.error(error) from None
         notes.say(held)
-        detector = TaskDetector(task)
-        for record in all_or_raise(ColumnFinder(task, {}).in_our_columns(iter(records), {})):
-            try:
-                RequiredColumns([("answer",)]).check("the row", record.cells)
-                if owner := detector.task_of(record.cells):
-                    self._add(record.cells, owner)
-            except (ValueError, TypeError) as error:
-                raise record.error(error) from None
         if not (self._rows and detector.task):
             raise ValueError(f"{path} has no gold" + (f" for {task.id}" if task else ""))
         self._task = detector.task

@@ -33,6 +33,7 @@ def run_page(run: ScoredRun, summary: RunSummary) -> str:
     ranked = tables.beside_baselines(
         {tables.THIS_RUN: summary["judged"]["reward"]}, summary["baselines"]
     )
+    full_marks = sum(weight for weight in grader.weights.values() if weight > 0)
     return _render(
         "run.html.jinja",
         grader,
@@ -48,7 +49,7 @@ def run_page(run: ScoredRun, summary: RunSummary) -> str:
                 if tables.step_series(summary)
                 else "Rollouts by reward",
                 run["reward"],
-                (0, grader.full_marks),
+                (0, full_marks),
             ),
         ],
         tables=[*tables.step_tables(summary), *tables.detail_tables(summary, grader.figures)],

@@ -24,8 +24,6 @@ class Grader:
         self.scoring: Scoring = scorings[self.profile]
         self.scorer = self.scorers[self.profile]
         self.weights = {name: weight for name, weight in self.scorer.weights.items() if weight}
-        self.full_marks = sum(weight for weight in self.weights.values() if weight > 0)
-        self.format_weight = self.weights.get(task.format_metric or "", 0.0)
         self.figures, self.diagnostics = task.figures(self.scorer), task.diagnostics(self.scorer)
         self._noted: set[str] = set()
 

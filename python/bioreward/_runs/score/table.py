@@ -61,7 +61,7 @@ class ScoredRun:
     def example_means(self, column: str) -> Array:
         return self.by_example.means(self[column])
 
-    def rollouts(self, indexes: "Array | slice") -> Iterator[Rollout]:
+    def rollouts(self, indexes: Array) -> Iterator[Rollout]:
         """The text of some of the table's rows."""
         return map(self.saved.rollouts.__getitem__, self["position"][indexes].tolist())
 
@@ -104,7 +104,8 @@ def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
     _, *others = grader.scorers.values()
     rewards = [scores.rewards, *(each.score_batch(replies, golds).rewards for each in others)]
     addends = grader.figures.addends(replies, golds, metrics)
-    formats = metrics.get(grader.task.format_metric or "", 1.0 * (statuses == "ok"))
+    format_metric = grader.task.format_metric or ""
+    formats = metrics.get(format_metric, 1.0 * (statuses == "ok"))
     return {
         "row": [each.row for each in batch],
         # With gold in the key, runs that were joined end to end do not share groups by number.
@@ -118,7 +119,7 @@ def _scored(batch: list[Rollout], grader: Grader) -> dict[str, Any]:
         "reward": scores.rewards,
         "status": scores.statuses,
         "format": formats,
-        "format_credit": grader.format_weight * formats,
+        "format_credit": grader.weights.get(format_metric, 0.0) * formats,
         "failed": failed,
         "truncated": is_cut & ~failed,
         "answered": np.isin(statuses, _WITH_ANSWER),
